@@ -1,0 +1,6 @@
+add_library(sundog_bench STATIC suite.cpp)
+target_include_directories(sundog_bench PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(sundog_bench PUBLIC sundog::sundog)
+sundog_warnings(sundog_bench)
+
+# One folder for each suite.

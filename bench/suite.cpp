@@ -1,0 +1,29 @@
+#include "bench/suite.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+namespace sundog::bench {
+
+std::vector<Suite> suites() { return {}; }
+
+std::vector<double> median_seconds(int repeats, const std::vector<std::function<void()>>& works) {
+  using Clock = std::chrono::steady_clock;
+  for (const auto& work : works) work();
+  std::vector<std::vector<double>> samples(works.size());
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+    for (std::size_t i = 0; i < works.size(); ++i) {
+      const auto start = Clock::now();
+      works[i]();
+      samples[i].push_back(std::chrono::duration<double>(Clock::now() - start).count());
+    }
+  }
+  std::vector<double> medians;
+  for (auto& times : samples) {
+    std::ranges::sort(times);
+    medians.push_back(times[times.size() / 2]);
+  }
+  return medians;
+}
+
+}  // namespace sundog::bench

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sundog::bench {
+
+struct Options {
+  int pes = 0;         ///< 0 leaves the choice to the suite, or to the launcher
+  bool gpu = false;    ///< measure the GPU, which is known to exist; else the CPU
+  bool quick = false;  ///< small sizes and few repeats: proves that the suite runs, no more
+};
+
+/// One case, timed beside its peer in the same run.
+struct Row {
+  std::string name;
+  double seconds = 0;
+  std::string peer;
+  double peer_seconds = 0;
+  std::string note;  ///< the rate, and anything else for the table's last column
+};
+
+/// A suite checks every result that it times, and throws if one is wrong. Of several processes, all
+/// but the first return no rows.
+struct Suite {
+  std::string_view name;
+  std::vector<Row> (*run)(const Options&);
+};
+
+std::vector<Suite> suites();
+
+/// The median seconds of each piece of work, after one run to warm up. They take turns, so that a
+/// noisy spell of the machine falls on all alike. Work on a GPU must end with a fence.
+std::vector<double> median_seconds(int repeats, const std::vector<std::function<void()>>& works);
+
+}  // namespace sundog::bench

@@ -1,0 +1,52 @@
+add_library(sundog STATIC)
+add_library(sundog::sundog ALIAS sundog)
+sundog_warnings(sundog)
+
+configure_file(core/config.hpp.in ${PROJECT_BINARY_DIR}/include/sundog/core/config.hpp)
+target_include_directories(sundog
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+         $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+set_target_properties(sundog PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(sundog PUBLIC cxx_std_20)
+target_compile_definitions(sundog PUBLIC
+  $<$<OR:$<BOOL:${SUNDOG_CHECKED}>,$<CONFIG:Debug>>:SUNDOG_CHECKED=1>)
+target_link_libraries(sundog
+  PUBLIC OpenMP::OpenMP_CXX Threads::Threads
+  PRIVATE fmt::fmt PkgConfig::hwloc PNG::PNG)
+
+# A compiler that may fuse a*b+c does so differently in vector bodies and loop tails, so a cell's
+# bits would depend on where a block ends.
+if(NOT SUNDOG_ALLOW_FMA)
+  target_compile_options(sundog PUBLIC
+    $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
+    "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off>")
+endif()
+
+if(SUNDOG_SANITIZE)
+  target_compile_options(sundog PUBLIC
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${SUNDOG_SANITIZE};-fno-sanitize-recover=all>")
+  target_link_options(sundog PUBLIC -fsanitize=${SUNDOG_SANITIZE})
+endif()
+
+if(SUNDOG_HAS_CUDA)
+  # The static runtime looks for the driver on first use, so the program starts without one.
+  target_link_libraries(sundog PUBLIC CUDA::cudart_static)
+  if(cuda_std_20 IN_LIST CMAKE_CUDA_COMPILE_FEATURES)
+    target_compile_features(sundog PUBLIC cuda_std_20)
+  else()  # CMake before 3.25.2 doesn't know nvcc's flag
+    target_compile_options(sundog PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+  endif()
+  target_compile_options(sundog PUBLIC
+    "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=-fopenmp>")
+
+  # Linking sundog::cuda makes Cuda the default space of the whole program.
+  add_library(sundog_cuda INTERFACE)
+  add_library(sundog::cuda ALIAS sundog_cuda)
+  target_link_libraries(sundog_cuda INTERFACE sundog)
+  target_compile_definitions(sundog_cuda INTERFACE SUNDOG_DEFAULT_CUDA=1)
+endif()
+
+foreach(layer core view exec pe collective grid stencil io)
+  add_subdirectory(${layer})
+endforeach()

@@ -1,0 +1,1 @@
+target_sources(sundog PRIVATE error.cpp log.cpp settings.cpp)

@@ -1,0 +1,6 @@
+find_package(GTest REQUIRED)
+include(support/AddTest.cmake)
+
+foreach(layer core view exec pe collective grid stencil io)
+  add_subdirectory(${layer})
+endforeach()

@@ -1,0 +1,1 @@
+sundog_add_test(core CPU core_test.cpp)

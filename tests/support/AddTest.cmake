@@ -1,0 +1,52 @@
+add_library(sundog_test_main OBJECT ${CMAKE_CURRENT_LIST_DIR}/main.cpp)
+target_link_libraries(sundog_test_main PUBLIC sundog::sundog GTest::gtest)
+target_include_directories(sundog_test_main
+  PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
+sundog_warnings(sundog_test_main)
+
+# sundog_as_cuda(<variable> <source>...) wraps each C++ source in a .cu file, so that one text can
+# be built for the CPU by the host compiler and for the GPU by nvcc.
+function(sundog_as_cuda variable)
+  set(wrappers "")
+  foreach(source IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source STEM stem)
+    set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${stem}.cu)
+    file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${source}\"\n")
+    list(APPEND wrappers ${wrapper})
+  endforeach()
+  set(${variable} ${wrappers} PARENT_SCOPE)
+endfunction()
+
+function(sundog_test_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE sundog_test_main)
+  sundog_warnings(${name})
+endfunction()
+
+# sundog_add_test(<name> [CPU <source>...] [BOTH <source>...] [GPU <source>...])
+#
+# Builds the program <name>_test from the CPU and BOTH sources and, with CUDA, <name>_gpu_test from
+# the BOTH and GPU sources. The second links sundog::cuda, and is skipped where there is no GPU.
+function(sundog_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "CPU;BOTH;GPU")
+  if(arg_CPU OR arg_BOTH)
+    sundog_test_program(${name}_test ${arg_CPU} ${arg_BOTH})
+    add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+  endif()
+  if(SUNDOG_HAS_CUDA AND (arg_BOTH OR arg_GPU))
+    sundog_as_cuda(wrapped ${arg_BOTH})
+    sundog_test_program(${name}_gpu_test ${wrapped} ${arg_GPU})
+    target_link_libraries(${name}_gpu_test PRIVATE sundog::cuda)
+    add_test(NAME ${name}_gpu COMMAND ${name}_gpu_test --gtest_brief=1)
+    target_sources(${name}_gpu_test PRIVATE $<TARGET_OBJECTS:sundog_needs_gpu>)
+    set_tests_properties(${name}_gpu PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77 LABELS gpu)
+  endif()
+endfunction()
+
+if(SUNDOG_HAS_CUDA)
+  add_library(sundog_needs_gpu OBJECT ${CMAKE_CURRENT_LIST_DIR}/needs_gpu.cpp)
+  target_link_libraries(sundog_needs_gpu PRIVATE sundog::sundog GTest::gtest)
+  sundog_warnings(sundog_needs_gpu)
+endif()
