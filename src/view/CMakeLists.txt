@@ -1,0 +1,8 @@
+target_sources(sundog PRIVATE
+  copy_engine.cpp copy_plan.cpp cuda_queue.cpp host_copy.cpp host_threads.cpp memory.cpp owner.cpp)
+
+if(SUNDOG_HAS_CUDA)
+  target_sources(sundog PRIVATE gpu.cpp gpu_copy.cu)
+else()
+  target_sources(sundog PRIVATE no_gpu.cpp)
+endif()

@@ -1,0 +1,129 @@
+#include <sundog/view/copy_engine.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
+#include <sundog/view/memory.hpp>
+
+#include "view/copy_plan.hpp"
+#include "view/gpu.hpp"
+
+namespace sundog::detail {
+namespace {
+
+using Strides = std::int64_t[max_rank];
+
+bool is_empty(const StridedCopy& copy) {
+  return copy.element_bytes == 0 || std::count(copy.extents, copy.extents + copy.rank, 0) > 0;
+}
+
+/// The source's elements without gaps or repeats, with the axes in the order of `like`.
+struct Packing {
+  Packing(const StridedCopy& copy, const Strides& like) : bytes(copy.element_bytes) {
+    int order[max_rank];
+    std::iota(order, order + max_rank, 0);
+    std::stable_sort(order, order + copy.rank,
+                     [&](int a, int b) { return std::abs(like[a]) < std::abs(like[b]); });
+    for (int i = 0; i < copy.rank; ++i) {
+      if (copy.from_strides[order[i]] == 0) continue;
+      strides[order[i]] = bytes;
+      bytes *= copy.extents[order[i]];
+    }
+  }
+
+  std::int64_t bytes;
+  Strides strides = {};
+};
+
+/// Copies in two steps, through a packed buffer of the given kind.
+void copy_through(const StridedCopy& copy, MemoryKind kind, const Strides& like) {
+  const Packing packing(copy, like);
+  const Allocation buffer(kind, packing.bytes, "a copy's buffer", Initial::uninitialized);
+  StridedCopy in = copy;
+  StridedCopy out = copy;
+  out.from = in.to = buffer.data();
+  out.from_kind = in.to_kind = kind;
+  for (int axis = 0; axis < copy.rank; ++axis) {
+    out.from_strides[axis] = in.to_strides[axis] = packing.strides[axis];
+    if (packing.strides[axis] == 0) in.extents[axis] = 1;
+  }
+  copy_strided(in);
+  if (!gpu_reaches(kind)) fence(copy.from_kind);
+  copy_strided(out);
+  fence(kind);
+}
+
+/// Whether the elements with these strides lie as their Packing would.
+bool is_packed(const StridedCopy& copy, const Strides& strides) {
+  const Packing packing(copy, strides);
+  for (int axis = 0; axis < copy.rank; ++axis) {
+    if (copy.extents[axis] > 1 && strides[axis] != packing.strides[axis]) return false;
+  }
+  return true;
+}
+
+/// Between a GPU and memory that it can't reach, only a contiguous block can travel. The host
+/// closes the gaps on its side, and the GPU, which is far faster at it, does any reordering.
+void copy_across(const StridedCopy& copy) {
+  const bool to_gpu = gpu_reaches(copy.to_kind);
+  const Strides& on_host = to_gpu ? copy.from_strides : copy.to_strides;
+  copy_through(copy, is_packed(copy, on_host) ? MemoryKind::cuda : MemoryKind::host, on_host);
+}
+
+struct AddressRange {
+  AddressRange(const StridedCopy& copy, const void* data, const Strides& strides)
+      : low(reinterpret_cast<std::intptr_t>(data)), high(low + copy.element_bytes) {
+    for (int axis = 0; axis < copy.rank; ++axis) {
+      (strides[axis] < 0 ? low : high) += (copy.extents[axis] - 1) * strides[axis];
+    }
+  }
+
+  std::intptr_t low;
+  std::intptr_t high;
+};
+
+}  // namespace
+
+void copy_bytes(void* to, MemoryKind to_kind, const void* from, MemoryKind from_kind,
+                std::size_t bytes) {
+  copy_strided({to, to_kind, from, from_kind, static_cast<std::int64_t>(bytes)});
+}
+
+void copy_strided(const StridedCopy& copy) {
+  if (is_empty(copy)) return;
+  const CopyPlan plan(copy);
+  if (!gpu_reaches(copy.to_kind) && !gpu_reaches(copy.from_kind)) return copy_on_host(plan);
+
+  const CudaQueue queue = CudaQueue::current();
+  const bool both_in_reach = gpu_reaches(copy.to_kind) && gpu_reaches(copy.from_kind);
+  if (!both_in_reach && copy.to_kind != MemoryKind::cuda && copy.from_kind != MemoryKind::cuda) {
+    queue.fence();
+    copy_on_host(plan);
+  } else if (plan.is_contiguous()) {
+    gpu::copy(plan.to, plan.from, plan.words() * plan.word_bytes, queue.stream());
+  } else if (both_in_reach) {
+    gpu::copy(plan, queue.stream());
+  } else {
+    copy_across(copy);
+  }
+}
+
+void move_strided(const StridedCopy& copy) {
+  if (is_empty(copy)) return;
+  const AddressRange to(copy, copy.to, copy.to_strides);
+  const AddressRange from(copy, copy.from, copy.from_strides);
+  if (to.high <= from.low || from.high <= to.low) return copy_strided(copy);
+
+  bool onto_itself = copy.to == copy.from;
+  for (int axis = 0; axis < copy.rank; ++axis) {
+    onto_itself &= copy.extents[axis] == 1 || copy.to_strides[axis] == copy.from_strides[axis];
+  }
+  if (!onto_itself) copy_through(copy, copy.to_kind, copy.to_strides);
+}
+
+void fence(MemoryKind kind) {
+  if (gpu_reaches(kind)) CudaQueue::current().fence();
+}
+
+}  // namespace sundog::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+
+#include <sundog/view/cuda_queue.hpp>
+#include <sundog/view/spaces.hpp>
+
+#include "view/copy_plan.hpp"
+
+// All that the view layer asks of CUDA. gpu.cpp and gpu_copy.cu implement it; in a build without
+// CUDA no_gpu.cpp does, by throwing.
+namespace sundog::detail::gpu {
+
+using Stream = CUstream_st*;
+
+int current_device();
+void use_device(int device);
+int resident_threads(int device);
+
+Stream create_stream();
+void destroy_stream(Stream stream) noexcept;
+void synchronize(Stream stream);
+
+/// Null if there is too little memory.
+void* allocate(MemoryKind kind, std::size_t bytes);
+/// Waits for kernels that may still use the block.
+void free(MemoryKind kind, void* block) noexcept;
+
+void zero(void* block, std::size_t bytes, Stream stream);
+void copy(void* to, const void* from, std::size_t bytes, Stream stream);
+/// Both sides must be within a kernel's reach.
+void copy(const CopyPlan& plan, Stream stream);
+
+}  // namespace sundog::detail::gpu

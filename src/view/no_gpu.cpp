@@ -1,0 +1,30 @@
+#include <sundog/core/error.hpp>
+
+#include "view/gpu.hpp"
+
+namespace sundog::detail {
+namespace {
+
+[[noreturn]] void absent() { fail("no GPU can be used: Sundog was built without CUDA"); }
+
+}  // namespace
+
+void check_cuda(int, std::string_view) { absent(); }
+int gpu_count() noexcept { return 0; }
+
+namespace gpu {
+
+int current_device() { absent(); }
+void use_device(int) { absent(); }
+int resident_threads(int) { absent(); }
+Stream create_stream() { absent(); }
+void destroy_stream(Stream) noexcept {}
+void synchronize(Stream) { absent(); }
+void* allocate(MemoryKind, std::size_t) { absent(); }
+void free(MemoryKind, void*) noexcept {}
+void zero(void*, std::size_t, Stream) { absent(); }
+void copy(void*, const void*, std::size_t, Stream) { absent(); }
+void copy(const CopyPlan&, Stream) { absent(); }
+
+}  // namespace gpu
+}  // namespace sundog::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+
+#include <sundog/view/cuda_queue.hpp>
+#include <sundog/view/memory.hpp>
+
+namespace sundog::detail {
+
+struct CudaQueue::State final : Owned {
+  State() : Owned("") {}
+  ~State() override;
+
+  /// Settles the device and makes the stream, unless that was done.
+  void open();
+
+  std::atomic<bool> is_open = false;
+  bool owns_stream = true;
+  int device = -1;
+  CUstream_st* stream = nullptr;
+
+  // Whoever makes a queue may set these before it is used.
+  std::function<int()> choose_device;  ///< asked once, at first use, if no device was named
+  std::function<void()> after_fence;   ///< may throw, to report what went wrong on the stream
+
+  std::mutex mutex;  ///< guards opening, and the blocks below
+  // The working memory of reductions and scans, which the stream's order lets them share.
+  Allocation device_scratch;
+  Allocation pinned_scratch;
+};
+
+}  // namespace sundog::detail
