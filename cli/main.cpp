@@ -9,10 +9,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include <sundog/collective/model.hpp>
 #include <sundog/core.hpp>
 
 #include "bench/suite.hpp"
 #include "cli/bench.hpp"
+#include "cli/model.hpp"
 
 namespace sundog::cli {
 namespace {
@@ -49,6 +51,30 @@ void add_bench(CLI::App& tool) {
   app.callback([arguments] { run_bench(*arguments); });
 }
 
+void add_model(CLI::App& tool) {
+  CLI::App& app = *tool.add_subcommand("model", "Estimate a collective's cost on any cluster");
+  const auto arguments = std::make_shared<ModelArguments>();
+  const CLI::Range up_to_the_limit(1, 100'000);
+  std::map<std::string, Algorithm> algorithms{{"automatic", Algorithm::automatic}};
+  for (const Algorithm each : detail::algorithms) algorithms.emplace(to_string(each), each);
+  app.add_option("collective", "What to estimate")->required()->check(CLI::IsMember({"allreduce"}));
+  app.add_option("--pes", arguments->pes, "Number of PEs")->required()->check(up_to_the_limit);
+  app.add_option("--bytes", arguments->bytes, "Size of each PE's buffer: 1GB, 64MiB")->required();
+  app.add_option("--link", arguments->link, "Rate between nodes: 12.5GB/s, 100Gb/s")->required();
+  app.add_option("--latency", arguments->latency, "Latency between nodes [0us]");
+  app.add_option("--pes-per-node", arguments->pes_per_node, "PEs on each node [1]")
+      ->check(up_to_the_limit);
+  app.add_option("--links-per-node", arguments->links_per_node, "Links that they share [1]")
+      ->check(up_to_the_limit);
+  app.add_option("--node-link", arguments->node_link, "Rate inside a node [--link]");
+  app.add_option("--node-latency", arguments->node_latency, "Latency inside a node [--latency]");
+  app.add_option("--gap", arguments->gap, "Cost of each further message of a step [latency / 4]");
+  app.add_option("--combine", arguments->combine, "Rate at which a PE adds data in [no limit]");
+  add_choice(app, "--algorithm", arguments->algorithm, algorithms, "Show this algorithm only");
+  app.add_flag("--json", arguments->json, "Print one JSON object");
+  app.callback([arguments] { run_model(*arguments); });
+}
+
 int report(const std::exception& error, int status) {
   std::fprintf(stderr, "sundog: %s\n", error.what());
   return status;
@@ -59,6 +85,7 @@ int run_tool(int argc, char** argv) {
   tool.set_version_flag("--version", "sundog " SUNDOG_VERSION);
   tool.require_subcommand(1);
   add_bench(tool);
+  add_model(tool);
   try {
     tool.parse(argc, argv);
     return 0;

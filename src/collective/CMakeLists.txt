@@ -1,0 +1,1 @@
+target_sources(sundog PRIVATE model.cpp options.cpp)
