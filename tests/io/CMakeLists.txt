@@ -1,0 +1,15 @@
+sundog_add_test(io_formats CPU formats_test.cpp pending_file_test.cpp)
+
+# The .npy reader under libFuzzer, which only clang has. Built on request: see docs/io.md.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  set(reader core/error io/convert io/file io/npy_header io/stored_array)
+  list(TRANSFORM reader REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp")
+  add_executable(npy_fuzzer EXCLUDE_FROM_ALL npy_fuzzer.cpp ${reader})
+  target_include_directories(npy_fuzzer PRIVATE
+    $<TARGET_PROPERTY:sundog,INCLUDE_DIRECTORIES>)
+  target_compile_features(npy_fuzzer PRIVATE cxx_std_20)
+  set(instrument -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_compile_options(npy_fuzzer PRIVATE -O1 -g ${instrument})
+  target_link_libraries(npy_fuzzer PRIVATE fmt::fmt ${instrument})
+  sundog_warnings(npy_fuzzer)
+endif()

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace sundog::detail {
+
+/// An open file that is read and written at offsets. Its errors start with the context that it was
+/// given, such as "load: a.npy".
+class File {
+ public:
+  /// An InputError unless `path` is a regular file that can be read.
+  static File open_to_read(const std::string& path, std::string context);
+
+  /// Takes over an open descriptor.
+  File(int descriptor, std::string context)
+      : descriptor_(descriptor), context_(std::move(context)) {}
+  File(File&& other) noexcept
+      : descriptor_(std::exchange(other.descriptor_, -1)), context_(std::move(other.context_)) {}
+  File& operator=(File&&) = delete;
+  ~File();
+
+  int descriptor() const { return descriptor_; }
+  const std::string& context() const { return context_; }
+  std::int64_t size() const;
+
+  /// Fills all of `data`, or throws.
+  void read(std::int64_t offset, std::span<std::byte> data) const;
+  std::string read_text(std::int64_t offset, std::int64_t bytes) const;
+
+  /// Writes all of `data`, or throws.
+  void write(std::int64_t offset, std::span<const std::byte> data) const;
+  void write_text(std::int64_t offset, std::string_view text) const;
+
+  /// Returns when the data is on the disk. Network file systems report a full disk only here.
+  void sync() const;
+
+ private:
+  int descriptor_;
+  std::string context_;
+};
+
+/// What errno stands for, in words.
+std::string system_reason();
+
+}  // namespace sundog::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <sundog/io/number_type.hpp>
+
+#include "io/file.hpp"
+
+// NumPy's .npy format, as numpy.lib.format describes it.
+namespace sundog::detail {
+
+struct NpyHeader {
+  NumberType type = NumberType::float64;
+  bool swapped = false;  ///< the byte order is not this machine's
+  bool fortran_order = false;
+  std::vector<std::int64_t> shape;
+  std::int64_t data_begin = 0;  ///< offsets in the file
+  std::int64_t data_end = 0;
+};
+
+/// Reads the header of format 1, 2 or 3, and checks that the file holds the data that it claims.
+/// Whatever else the file is, the InputError says so.
+NpyHeader read_npy_header(const File& file);
+
+/// Everything that precedes the data of an array in C order and this machine's byte order.
+std::string npy_header_bytes(NumberType type, std::span<const std::int64_t> shape);
+
+/// The shape as Python prints it: "(3, 4)" or "(3,)".
+std::string shape_text(std::span<const std::int64_t> shape);
+
+}  // namespace sundog::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include <sundog/core/box.hpp>
+#include <sundog/io/number_type.hpp>
+
+#include "io/file.hpp"
+
+namespace sundog::detail {
+
+/// Where the numbers of a field's cells lie in a file. The numbers of one cell are its last axis.
+struct StoredArray {
+  NumberType type = NumberType::float64;
+  Box<3> cells;
+  std::int64_t per_cell = 1;
+  std::int64_t begin = 0;  ///< the offset of the first number
+  bool swapped = false;
+  bool fortran_order = false;
+
+  std::int64_t bytes() const;
+};
+
+/// Moves boxes of cells between a StoredArray and row-major memory, converting as it goes.
+class ArrayTransfer {
+ public:
+  /// In memory, cells are `cell_bytes` apart and hold adjacent numbers of `type`.
+  ArrayTransfer(const File& file, const StoredArray& stored, NumberType type,
+                std::int64_t cell_bytes)
+      : file_(file), stored_(stored), type_(type), cell_bytes_(cell_bytes) {}
+
+  /// `numbers` points at the first number of the box's first cell.
+  void read(const Box<3>& box, std::byte* numbers);
+  void write(const Box<3>& box, const std::byte* numbers);
+
+  /// Cuts `box` into pieces that are long in the file, and small enough for a cache.
+  void for_each_chunk(const Box<3>& box, const std::function<void(const Box<3>&)>& visit) const;
+
+ private:
+  const File& file_;
+  StoredArray stored_;
+  NumberType type_;
+  std::int64_t cell_bytes_;
+  std::vector<std::byte> packed_;  // a box's numbers, in the file's type and order
+};
+
+/// Cuts `box` into pieces of about a MiB, each of as many whole rows as fit.
+void for_each_chunk(const Box<3>& box, std::int64_t cell_bytes,
+                    const std::function<void(const Box<3>&)>& visit);
+
+}  // namespace sundog::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+
+namespace sundog::detail {
+
+/// An unused, hidden name beside a file. Whatever bears it is removed when this object goes, and
+/// when SIGINT, SIGTERM, SIGHUP or SIGXFSZ ends the process first. For that, those signals that the
+/// program leaves at their default are handled for as long as any such name exists.
+class TemporaryName {
+ public:
+  explicit TemporaryName(const std::filesystem::path& beside);
+  TemporaryName(const TemporaryName&) = delete;
+  TemporaryName& operator=(const TemporaryName&) = delete;
+  ~TemporaryName();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace sundog::detail
