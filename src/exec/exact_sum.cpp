@@ -1,0 +1,151 @@
+// Adds a batch of values exactly, with vector instructions.
+//
+// Adding 1.5 * 2^52 * u to a value rounds it to a multiple of u, and leaves that multiple in the
+// low bits of the result as an integer. Integers add exactly, and the part that was rounded off is
+// exact too. So a batch is cut into slices of 51 bits, from its largest value's first bit to its
+// smallest value's last, and each slice costs four instructions for a vector of values. Two slices
+// hold doubles that span 14 decimal orders.
+
+#include <sundog/exec/exact_sum.hpp>
+
+#include <algorithm>
+#include <bit>
+
+#include <sundog/exec/host_loop.hpp>
+
+namespace sundog::detail {
+namespace {
+
+constexpr int slice_bits = 51;
+constexpr int most_slices = 12;  // past this, one value at a time is faster
+static_assert(exact_batch <= 1 << (62 - slice_bits), "a slice's sum must fit 63 bits");
+
+/// Bit positions, in units of 2^-1074: all values are multiples of 2^low, and below 2^high.
+struct BitSpan {
+  int low = 0;
+  int high = 0;
+  bool finite = true;
+};
+
+/// A 32-bit number that is zero only for zero, and whose top bits are the value's exponent field.
+std::uint32_t magnitude_key(float value) { return std::bit_cast<std::uint32_t>(value) << 1; }
+std::uint32_t magnitude_key(double value) {
+  const auto bits = std::bit_cast<std::uint64_t>(value);
+  return static_cast<std::uint32_t>(bits >> 32) << 1 | (static_cast<std::uint32_t>(bits) != 0);
+}
+
+template <class T>
+BitSpan span_of(const T* values, int count) {
+  std::uint32_t largest = 0;
+  std::uint32_t below_smallest = ~0U;  // zeros wrap round, and so don't count
+  for (int i = 0; i < count; ++i) {
+    const std::uint32_t key = magnitude_key(values[i]);
+    largest = std::max(largest, key);
+    below_smallest = std::min(below_smallest, key - 1);
+  }
+  if (largest == 0) return {};
+  using Limits = std::numeric_limits<T>;
+  constexpr int exponent_shift = sizeof(T) == 8 ? 21 : 24;
+  constexpr int least_bit = 1074 + Limits::min_exponent - Limits::digits;
+  const auto last_bit = [](std::uint32_t key) {
+    return least_bit + std::max(static_cast<int>(key >> exponent_shift), 1) - 1;
+  };
+  return {last_bit(below_smallest + 1), last_bit(largest) + Limits::digits,
+          largest >> exponent_shift != ~0U >> exponent_shift};
+}
+
+/// Sums the multiples of 2^bit units that are nearest to some values.
+class Slice {
+ public:
+  explicit Slice(int bit)
+      : bit_(bit),
+        shifter_(std::bit_cast<double>(std::uint64_t(bit + 1) << 52 | std::uint64_t{1} << 51)) {}
+
+  /// Returns the rest of the value.
+  double take(double value) {
+    const double shifted = value + shifter_;
+    total_ += std::bit_cast<std::uint64_t>(shifted);
+    return value - (shifted - shifter_);
+  }
+
+  void add_to(ExactAccumulator& sum, int values_taken) const {
+    const std::uint64_t count = total_ - values_taken * std::bit_cast<std::uint64_t>(shifter_);
+    ExactWords::add_count(sum, static_cast<std::int64_t>(count), bit_);
+  }
+
+ private:
+  int bit_;
+  double shifter_;
+  std::uint64_t total_ = 0;
+};
+
+template <class T>
+void add_two_slices(ExactAccumulator& sum, const T* values, int count, int low) {
+  Slice upper(low + slice_bits);
+  Slice lower(low);
+  for (int i = 0; i < count; ++i) lower.take(upper.take(values[i]));
+  upper.add_to(sum, count);
+  lower.add_to(sum, count);
+}
+
+template <class T>
+void take_slice(ExactAccumulator& sum, const T* values, double* rests, int count, int bit) {
+  Slice slice(bit);
+  for (int i = 0; i < count; ++i) rests[i] = slice.take(values[i]);
+  slice.add_to(sum, count);
+}
+
+template <class T>
+void add_batch(ExactAccumulator& sum, const T* values, int count) {
+  const auto [low, high, finite] = span_of(values, count);
+  if (low == high) return;
+  const int slices = std::max(2, (high - low + slice_bits - 1) / slice_bits);
+  // The shifter must not overflow, and no rest may be subnormal: a program may flush those to zero.
+  if (!finite || slices > most_slices || low < 52 || low + (slices - 1) * slice_bits > 2044) {
+    for (int i = 0; i < count; ++i) sum += values[i];
+    return;
+  }
+  if (slices == 2) return add_two_slices(sum, values, count, low);
+  alignas(64) double rests[exact_batch];
+  take_slice(sum, values, rests, count, low + (slices - 1) * slice_bits);
+  for (int slice = slices - 2; slice >= 2; --slice) {
+    take_slice(sum, rests, rests, count, low + slice * slice_bits);
+  }
+  add_two_slices(sum, rests, count, low);
+}
+
+#ifdef __x86_64__
+template <class T>
+__attribute__((flatten, target("avx2"))) void add_batch_avx2(ExactAccumulator& sum, const T* values,
+                                                             int count) {
+  add_batch(sum, values, count);
+}
+
+template <class T>
+__attribute__((flatten, target("avx512f,avx512dq,avx512vl,avx512bw"))) void add_batch_avx512(
+    ExactAccumulator& sum, const T* values, int count) {
+  add_batch(sum, values, count);
+}
+#endif
+
+template <class T>
+void add_widest(ExactAccumulator& sum, const T* values, int count) {
+#ifdef __x86_64__
+  // Every processor with AVX-512's BW extension has the other three.
+  if (__builtin_cpu_supports("avx512bw")) return add_batch_avx512(sum, values, count);
+  if (has_avx2()) return add_batch_avx2(sum, values, count);
+#endif
+  add_batch(sum, values, count);
+}
+
+}  // namespace
+
+void add_exactly(ExactAccumulator& sum, const double* values, int count) {
+  add_widest(sum, values, count);
+}
+
+void add_exactly(ExactAccumulator& sum, const float* values, int count) {
+  add_widest(sum, values, count);
+}
+
+}  // namespace sundog::detail
