@@ -127,9 +127,9 @@ class ExactAccumulator {
     Bits bits = 0;
     for (int position = top; position >= last; --position) bits = 2 * bits + bit(position);
     if (last > 0 && bit(last - 1)) {
-      const int half = last - 1;
-      bool above_half = (words_[half / 32] & ((std::int64_t{1} << half % 32) - 1)) != 0;
-      for (int digit = 0; digit < half / 32; ++digit) above_half |= words_[digit] != 0;
+      const int tie = last - 1;
+      bool above_half = (words_[tie / 32] & ((std::int64_t{1} << tie % 32) - 1)) != 0;
+      for (int digit = 0; digit < tie / 32; ++digit) above_half |= words_[digit] != 0;
       if (above_half || bits % 2 == 1) ++bits;
     }
     // The hidden bit, and any carry out of it, raise the exponent field to where it belongs.
