@@ -4,6 +4,8 @@ target_include_directories(sundog_test_main
   PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
 sundog_warnings(sundog_test_main)
 
+include(${CMAKE_CURRENT_LIST_DIR}/Routes.cmake)
+
 # sundog_as_cuda(<variable> <source>...) wraps each C++ source in a .cu file, so that one text can
 # be built for the CPU by the host compiler and for the GPU by nvcc.
 function(sundog_as_cuda variable)
@@ -20,7 +22,7 @@ endfunction()
 
 function(sundog_test_program name)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE sundog_test_main)
+  target_link_libraries(${name} PRIVATE sundog_test_main sundog_test_routes)
   sundog_warnings(${name})
 endfunction()
 

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <sundog/pe/pe.hpp>
+#include <sundog/pe/symmetric.hpp>
+#include <sundog/pe/team.hpp>

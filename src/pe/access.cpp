@@ -1,0 +1,333 @@
+// One-sided operations: checks them, and picks the route.
+
+#include "pe/access.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "pe/state.hpp"
+#include "pe/wait.hpp"
+
+namespace sundog::detail {
+namespace {
+
+bool on_gpu(Spot spot) { return spot.segment->side == Side::gpu; }
+MemoryKind kind_at(Spot spot) { return on_gpu(spot) ? MemoryKind::cuda : MemoryKind::host; }
+std::byte* local_address(Spot spot) { return spot.segment->local + spot.offset; }
+
+bool is_empty(const Transfer& copy) {
+  return copy.element_bytes == 0 ||
+         std::any_of(copy.axes, copy.axes + copy.rank, [](auto axis) { return axis.extent == 0; });
+}
+
+void require_pe(const PeState& pe, const Call& call, int rank) {
+  if (rank < 0 || rank >= pe.size()) fail(call, ": there is no PE ", rank, " among ", pe.size());
+}
+
+void thread_fence() {
+// ThreadSanitizer doesn't model fences, and needs none: every flag is released and acquired.
+#ifndef __SANITIZE_THREAD__
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+#endif
+}
+
+template <class Word>
+std::uint64_t update_word(std::byte* target, const Update& update) {
+  const std::atomic_ref word(*reinterpret_cast<Word*>(target));
+  const auto operand = static_cast<Word>(update.operand);
+  auto expected = static_cast<Word>(update.expected);
+  switch (update.op) {
+    case AtomicOp::load:
+      return word.load(std::memory_order_acquire);
+    case AtomicOp::set:
+      return word.exchange(operand);
+    case AtomicOp::add:
+      return word.fetch_add(operand);
+    default:
+      word.compare_exchange_strong(expected, operand);
+      return expected;
+  }
+}
+
+/// A put of one aligned word can serve as a flag, so it is a release, and pairs with wait_until.
+template <class Word>
+bool put_word(std::byte* to, const std::byte* from, std::int64_t bytes) {
+  if (bytes != sizeof(Word) || reinterpret_cast<std::uintptr_t>(to) % sizeof(Word) != 0)
+    return false;
+  Word value = 0;
+  std::memcpy(&value, from, sizeof value);
+  std::atomic_ref(*reinterpret_cast<Word*>(to)).store(value, std::memory_order_release);
+  return true;
+}
+
+void copy_on_host(const Transfer& copy, std::byte* far) {
+  if (copy.rank > 0) return move_strided(as_copy(copy, far, MemoryKind::host));
+  if (copy.direction == Direction::get) {
+    std::memmove(copy.near, far, copy.element_bytes);
+  } else if (!put_word<std::uint64_t>(far, copy.near, copy.element_bytes) &&
+             !put_word<std::uint32_t>(far, copy.near, copy.element_bytes)) {
+    std::memmove(far, copy.near, copy.element_bytes);
+  }
+}
+
+/// An update whose old value no one wants: setting then needs no locked instruction.
+void signal_on_host(std::byte* flag, const Update& update) {
+  if (update.op == AtomicOp::set && update.bytes == 8) {
+    std::atomic_ref(*reinterpret_cast<std::uint64_t*>(flag))
+        .store(update.operand, std::memory_order_release);
+  } else {
+    update_on_host(flag, update);
+  }
+}
+
+void finish_stream(PeState& pe, const Call& call) {
+  pe.gpu().finish(call);
+  pe.outstanding().on_stream = false;
+}
+
+/// After enqueueing an operation.
+void settle(PeState& pe, const Call& call, Timing timing) {
+  pe.outstanding().on_stream = true;
+  if (timing == Timing::blocking) finish_stream(pe, call);
+}
+
+bool goes_by_nvshmem(PeState& pe, const Transfer& copy) {
+  return on_gpu(copy.far) && copy.rank == 0 && pe.heap().nvshmem() && !pe.maps(copy.pe);
+}
+
+/// `signal` may be null.
+void transfer_by_nvshmem(PeState& pe, const Transfer& copy, const Atomic* signal) {
+  Nvshmem& nvshmem = *pe.heap().nvshmem();
+  const auto bytes = static_cast<std::size_t>(copy.element_bytes);
+  const bool direct = copy.near_kind == MemoryKind::cuda && pe.heap().find(copy.near, bytes);
+  const std::size_t step = direct ? bytes : Heap::bounce_bytes;
+  std::size_t done = 0;
+  do {
+    const std::size_t length = std::min(step, bytes - done);
+    std::byte* far = local_address(copy.far) + done;
+    std::byte* near = direct ? copy.near + done : pe.heap().bounce_buffer().local;
+    if (copy.direction == Direction::get) {
+      nvshmem.get(near, far, length, copy.pe);
+      if (!direct) copy_bytes(copy.near + done, copy.near_kind, near, MemoryKind::cuda, length);
+    } else {
+      if (!direct) copy_bytes(near, MemoryKind::cuda, copy.near + done, copy.near_kind, length);
+      if (signal && done + length == bytes) {
+        if (done > 0) nvshmem.quiet();  // a signal vouches only for its own piece
+        nvshmem.put_signal(far, near, length,
+                           reinterpret_cast<std::uint64_t*>(local_address(signal->spot)),
+                           signal->update.operand, signal->update.op, copy.pe);
+      } else {
+        nvshmem.put(far, near, length, copy.pe);
+      }
+    }
+    done += length;
+  } while (done < bytes);
+  pe.outstanding().by_nvshmem = true;
+}
+
+void quiet_nvshmem(PeState& pe) {
+  if (!std::exchange(pe.outstanding().by_nvshmem, false)) return;
+  pe.heap().nvshmem()->quiet();
+  pe.outstanding().on_stream = true;
+}
+
+/// Lets the host go on only when what this PE has put on its stream has arrived.
+void drain_stream(PeState& pe, const Call& call) {
+  quiet_nvshmem(pe);
+  if (pe.outstanding().on_stream) finish_stream(pe, call);
+}
+
+/// The network is driven by the host, which must first catch up with the stream.
+void leave_stream(PeState& pe, const Call& call, Spot spot, Timing timing) {
+  if (timing != Timing::on_stream || !on_gpu(spot)) return;
+  pe.outstanding().on_stream = true;
+  drain_stream(pe, call);
+}
+
+std::uint64_t load_local(PeState& pe, Spot spot, int bytes) {
+  const Update load{AtomicOp::load, bytes};
+  if (!on_gpu(spot)) return update_on_host(local_address(spot), load);
+  std::uint64_t value = 0;
+  pe.gpu().copy_aside(Direction::get, local_address(spot), {1, bytes, bytes},
+                      reinterpret_cast<std::byte*>(&value));
+  return value;
+}
+
+}  // namespace
+
+std::uint64_t update_on_host(std::byte* target, const Update& update) {
+  return update.bytes == 8 ? update_word<std::uint64_t>(target, update)
+                           : update_word<std::uint32_t>(target, update);
+}
+
+StridedCopy as_copy(const Transfer& copy, std::byte* far, MemoryKind far_kind) {
+  StridedCopy result{far, far_kind, copy.near, copy.near_kind, copy.element_bytes, copy.rank};
+  for (int axis = 0; axis < copy.rank; ++axis) {
+    result.extents[axis] = copy.axes[axis].extent;
+    result.to_strides[axis] = copy.axes[axis].far_stride;
+    result.from_strides[axis] = copy.axes[axis].near_stride;
+  }
+  if (copy.direction == Direction::get) {
+    result.to = copy.near;
+    result.from = far;
+    std::swap(result.to_kind, result.from_kind);
+    std::swap(result.to_strides, result.from_strides);
+  }
+  return result;
+}
+
+void release_held_back(PeState& pe) {
+  std::vector<Transfer>& held = pe.outstanding().held_back;
+  while (!held.empty()) {
+    std::swap(held[pe.jitter()->below(held.size())], held.back());
+    const Transfer& copy = held.back();
+    copy_on_host(copy, copy.far.segment->bases[copy.pe] + copy.far.offset);
+    held.pop_back();
+  }
+}
+
+std::byte* mapped_address(PeState& pe, const Call& call, Spot spot, int rank) {
+  require_pe(pe, call, rank);
+  if (!spot.segment || spot.segment->pe != &pe) {
+    fail(call, ": the array was not allocated by this PE");
+  }
+  std::byte* base = spot.segment->bases[rank];
+  return base ? base + spot.offset : nullptr;
+}
+
+Spot locate(PeState& pe, const Call& call, const void* data, const Transfer& shape) {
+  if (is_empty(shape)) return {};
+  std::int64_t low = 0;
+  std::int64_t high = shape.element_bytes;
+  for (const Transfer::Axis& axis : std::span(shape.axes, shape.rank)) {
+    (axis.far_stride < 0 ? low : high) += (axis.extent - 1) * axis.far_stride;
+  }
+  const auto spot = pe.heap().find(static_cast<const std::byte*>(data) + low, high - low);
+  if (!spot) fail(call, ": the first View doesn't lie within an array from Pe::allocate");
+  return {spot->segment, spot->offset - low};
+}
+
+void transfer(PeState& pe, const Call& call, const Transfer& copy, Timing timing) {
+  if (is_empty(copy)) return require_pe(pe, call, copy.pe);
+  std::byte* far = mapped_address(pe, call, copy.far, copy.pe);
+  pe.disturb();
+  if (far && !on_gpu(copy.far) && !gpu_reaches(copy.near_kind)) {
+    if (timing == Timing::non_blocking && pe.jitter()) {
+      return pe.outstanding().held_back.push_back(copy);
+    }
+    copy_on_host(copy, far);
+    pe.desk(copy.pe).wake_for(anyone);
+  } else if (far) {
+    const StridedCopy sides = as_copy(copy, far, kind_at(copy.far));
+    copy.pe == pe.rank() ? move_strided(sides) : copy_strided(sides);
+    // A signal in host memory could overtake a copy into host memory that was left on the stream.
+    settle(pe, call, on_gpu(copy.far) ? timing : Timing::blocking);
+  } else if (goes_by_nvshmem(pe, copy)) {
+    transfer_by_nvshmem(pe, copy, nullptr);
+    settle(pe, call, timing);
+  } else {
+    leave_stream(pe, call, copy.far, timing);
+    pe.remote()->transfer(call, copy, timing == Timing::non_blocking);
+  }
+}
+
+void put_signal(PeState& pe, const Call& call, const Transfer& copy, const Atomic& signal,
+                Timing timing) {
+  std::byte* flag = mapped_address(pe, call, signal.spot, signal.pe);
+  std::byte* far = mapped_address(pe, call, copy.far, copy.pe);
+  if (far && !on_gpu(copy.far) && !on_gpu(signal.spot) && !gpu_reaches(copy.near_kind)) {
+    pe.disturb();
+    if (copy.element_bytes > 0) copy_on_host(copy, far);
+    pe.disturb();
+    signal_on_host(flag, signal.update);
+    return pe.desk(copy.pe).wake_for(anyone);
+  }
+  const bool all_on_gpu = on_gpu(copy.far) && on_gpu(signal.spot);
+  if (far && all_on_gpu && copy.rank == 0 && copy.near_kind == MemoryKind::cuda &&
+      copy.pe != pe.rank()) {
+    pe.gpu().put_signal(far, copy.near, copy.element_bytes, flag, signal.update);
+    return settle(pe, call, timing);
+  }
+  if (all_on_gpu && goes_by_nvshmem(pe, copy)) {
+    transfer_by_nvshmem(pe, copy, &signal);
+    return settle(pe, call, timing);
+  }
+  // The stream keeps the two in order, and so does the network, but neither waits for the other.
+  transfer(pe, call, copy, timing);
+  if (!far || !all_on_gpu) drain_stream(pe, call);
+  atomic(pe, call, signal, nullptr, timing);
+}
+
+void atomic(PeState& pe, const Call& call, const Atomic& request, void* old, Timing timing) {
+  std::byte* target = mapped_address(pe, call, request.spot, request.pe);
+  const bool old_on_gpu = timing == Timing::on_stream && on_gpu(request.spot);
+  pe.disturb();
+  std::uint64_t value = 0;
+  if (!target) {
+    leave_stream(pe, call, request.spot, timing);
+    value = pe.remote()->atomic(call, request, old != nullptr);
+  } else if (!on_gpu(request.spot)) {
+    value = update_on_host(target, request.update);
+    pe.desk(request.pe).wake_for(anyone);
+  } else if (old_on_gpu || !old) {
+    pe.gpu().atomic(target, request.update, old);
+    return settle(pe, call, Timing::on_stream);
+  } else {
+    finish_stream(pe, call);
+    value = pe.gpu().atomic_aside(target, request.update);
+  }
+  if (!old) return;
+  if (old_on_gpu) {
+    copy_bytes(old, MemoryKind::cuda, &value, MemoryKind::host, request.update.bytes);
+  } else {
+    std::memcpy(old, &value, request.update.bytes);
+  }
+}
+
+std::uint64_t wait_until(PeState& pe, const Call& call, Spot spot, const Condition& condition,
+                         Timing timing) {
+  std::byte* flag = mapped_address(pe, call, spot, pe.rank());
+  if (timing == Timing::on_stream && on_gpu(spot) && !pe.is_thread() && !pe.spans_nodes()) {
+    pe.gpu().wait_until(flag, condition, anyone);
+    settle(pe, call, timing);
+    return 0;
+  }
+  std::uint64_t value = 0;
+  wait_until(pe, call, Awaits::signal, anyone,
+             [&] { return condition.holds(value = load_local(pe, spot, condition.bytes)); });
+  pe.disturb();
+  return value;
+}
+
+bool test(PeState& pe, const Call& call, Spot spot, const Condition& condition) {
+  mapped_address(pe, call, spot, pe.rank());
+  if (pe.jitter()) release_held_back(pe);
+  if (Remote* remote = pe.remote()) remote->serve();
+  if (condition.holds(load_local(pe, spot, condition.bytes))) return true;
+  if (pe.failure()) pe.give_up(call);
+  if (pe.is_crowded()) sched_yield();
+  return false;
+}
+
+void order_operations(PeState& pe, const Call& call, Timing timing) {
+  if (pe.heap().nvshmem()) return complete_operations(pe, call, timing);  // two ways to each PE
+  if (pe.jitter()) release_held_back(pe);
+  if (timing != Timing::on_stream) drain_stream(pe, call);
+  thread_fence();
+}
+
+void complete_operations(PeState& pe, const Call& call, Timing timing) {
+  if (pe.jitter()) release_held_back(pe);
+  quiet_nvshmem(pe);
+  // Kernels may have stored into symmetric memory without this PE's host knowing.
+  if (timing != Timing::on_stream && (pe.outstanding().on_stream || pe.heap().has_gpu_memory())) {
+    finish_stream(pe, call);
+  }
+  if (Remote* remote = pe.remote()) remote->quiet(call);
+  if (timing != Timing::before_meeting) thread_fence();
+}
+
+}  // namespace sundog::detail

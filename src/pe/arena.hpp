@@ -1,0 +1,78 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <list>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include <sundog/pe/call.hpp>
+
+#include "pe/ranges.hpp"
+#include "pe/segment.hpp"
+
+namespace sundog::detail {
+
+/// What a PE of the same node needs in order to claim a block.
+struct BlockHandle {
+  struct Part {
+    SegmentHandle segment;
+    std::uint64_t offset = 0;
+  };
+  Part host;
+  Part gpu;  ///< with no owner if the block has no GPU memory
+};
+
+/// One PE's claim on a block. It keeps that PE's state alive.
+struct Block {
+  std::byte* host = nullptr;
+  std::byte* gpu = nullptr;
+};
+
+/// Memory for channels and teams. Unlike the heap it isn't symmetric: a PE allocates alone, and
+/// hands out handles. Each block counts its claims in its own first bytes, so no one has to wait to
+/// drop it.
+class Arena {
+ public:
+  explicit Arena(PeState& pe) : pe_(pe) {}
+
+  /// A zeroed block, whose two parts are aligned to 256 bytes. `companion` lives as long as it
+  /// does.
+  std::shared_ptr<Block> allocate(const Call& call, std::size_t host_bytes, std::size_t gpu_bytes,
+                                  BlockHandle& handle, std::shared_ptr<void> companion = {});
+
+  /// The owner must hold its own claim until this has returned.
+  std::shared_ptr<Block> claim(const BlockHandle& handle);
+
+ private:
+  using Claims = std::atomic<std::int64_t>;
+
+  struct Pool {
+    std::shared_ptr<Segment> segment;
+    FreeRanges free;
+  };
+  struct Range {
+    Pool* pool = nullptr;
+    std::size_t offset = 0;
+    std::size_t bytes = 0;
+    std::byte* data() const { return pool->segment->data + offset; }
+  };
+  struct Lease {
+    Range host;
+    Range gpu;
+    std::shared_ptr<void> companion;
+  };
+
+  Range take(Side side, std::size_t bytes);
+  void reclaim();
+  std::byte* map(const BlockHandle::Part& part);
+
+  PeState& pe_;
+  std::list<Pool> pools_;
+  std::vector<Lease> leases_;
+  std::map<SegmentHandle::Key, std::shared_ptr<Segment>> mapped_;
+  std::vector<Claims*> dropped_on_gpu_;  // given up only once the stream is known to be past them
+};
+
+}  // namespace sundog::detail

@@ -1,0 +1,200 @@
+#include "pe/gpu.hpp"
+
+#include <bit>
+#include <optional>
+
+#include <cuda_runtime_api.h>
+
+#include "pe/kernels.hpp"
+#include "pe/topology.hpp"
+#include "pe/wait.hpp"
+#include "pe/watcher.hpp"
+
+namespace sundog::detail {
+namespace {
+
+static_assert(sizeof(cudaIpcMemHandle_t) == sizeof(IpcHandle));
+
+cudaStream_t stream() { return CudaQueue::current().stream(); }
+
+int attribute(cudaDeviceAttr which, int device) {
+  int value = 0;
+  check_cuda(cudaDeviceGetAttribute(&value, which, device), "asking about the GPU");
+  return value;
+}
+
+class CudaGpu final : public Gpu {
+ public:
+  explicit CudaGpu(PeState& pe)
+      : pe_(pe),
+        device_(CudaQueue::current().device()),
+        aside_(device_),
+        pinned_(MemoryKind::pinned, sizeof(Pinned), "a PE's watch page"),
+        blocks_done_(MemoryKind::cuda, sizeof(unsigned), "a count of blocks") {
+    aside_.stream();
+    kernels::load();
+  }
+
+  int device() const override { return device_; }
+
+  std::int64_t bus_id() const override {
+    return std::int64_t{attribute(cudaDevAttrPciDomainId, device_)} << 16 |
+           attribute(cudaDevAttrPciBusId, device_) << 8 |
+           attribute(cudaDevAttrPciDeviceId, device_);
+  }
+
+  IpcHandle export_memory(std::byte* data) override {
+    cudaIpcMemHandle_t handle;
+    check_cuda(cudaIpcGetMemHandle(&handle, data), "sharing GPU memory with other processes");
+    return std::bit_cast<IpcHandle>(handle);
+  }
+
+  std::shared_ptr<void> import_memory(const IpcHandle& handle) override {
+    stream();  // selects the device
+    void* data = nullptr;
+    check_cuda(cudaIpcOpenMemHandle(&data, std::bit_cast<cudaIpcMemHandle_t>(handle),
+                                    cudaIpcMemLazyEnablePeerAccess),
+               "mapping another process's GPU memory (SUNDOG_PES_PER_NODE=1 avoids the need)");
+    return {data, cudaIpcCloseMemHandle};
+  }
+
+  void reach_device(int other) override {
+    if (other == device_) return;
+    stream();
+    const cudaError_t status = cudaDeviceEnablePeerAccess(other, 0);
+    if (status == cudaErrorPeerAccessAlreadyEnabled) {
+      cudaGetLastError();
+    } else {
+      check_cuda(status, concat("GPU ", device_, " can't reach GPU ", other));
+    }
+  }
+
+  GpuWatch watch() override {
+    if (!watcher_) watcher_.emplace(pe_, &page());
+    return {&page()};
+  }
+
+  void check(const Call& call) override {
+    const auto fault = static_cast<KernelFault>(page().fault);
+    if (fault != KernelFault::none) {
+      // Peers may be waiting for what the kernel didn't do, so the run can't go on.
+      const int other = page().fault_pe;
+      pe_.give_up(call,
+                  fault == KernelFault::no_such_pe
+                      ? concat("a kernel addressed PE ", other, ", but there are ", pe_.size())
+                  : fault == KernelFault::out_of_range
+                      ? concat("a kernel addressed elements outside an array, on PE ", other)
+                      : concat("a kernel addressed PE ", other, " on another node, which needs ",
+                               "NVSHMEM and a program that links sundog::remote_kernels"));
+    }
+    if (page().cancelled != 0) pe_.give_up(call);
+  }
+
+  void finish(const Call& call) override {
+    cudaStream_t current = stream();
+    if (pe_.remote()) {
+      detail::wait_until(pe_, call, Awaits::stream, anyone,
+                         [&] { return cudaStreamQuery(current) != cudaErrorNotReady; });
+    }
+    const cudaError_t status = cudaStreamSynchronize(current);
+    if (status != cudaSuccess) check_cuda(status, to_string(call));
+    check(call);
+  }
+
+  void settle() noexcept override { cudaDeviceSynchronize(); }
+
+  void zero(std::byte* data, std::size_t bytes) override {
+    check_cuda(cudaMemsetAsync(data, 0, bytes, stream()), "zeroing GPU memory");
+  }
+
+  void put_signal(std::byte* to, const std::byte* from, std::size_t bytes, std::byte* flag,
+                  const Update& update) override {
+    kernels::put_signal(stream(), to, from, bytes, flag, update,
+                        reinterpret_cast<unsigned*>(blocks_done_.data()));
+  }
+  void atomic(std::byte* target, const Update& update, void* old) override {
+    kernels::atomic(stream(), target, update, old);
+  }
+  void wait_until(const std::byte* flag, const Condition& condition, int peer) override {
+    kernels::wait_until(stream(), watch(), flag, condition, peer);
+  }
+  void meet(const GpuGathering& gathering) override { kernels::meet(stream(), watch(), gathering); }
+  void await_turn(const Turn& turn) override { kernels::await_turn(stream(), turn); }
+  void finish_turn(const Turn& turn) override { kernels::finish_turn(stream(), turn); }
+
+  std::shared_ptr<void> make_event() override {
+    stream();
+    cudaEvent_t event = nullptr;
+    check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating a CUDA event");
+    return std::shared_ptr<CUevent_st>(event, cudaEventDestroy);
+  }
+  void record_event(void* event) override {
+    check_cuda(cudaEventRecord(static_cast<cudaEvent_t>(event), stream()), "recording an event");
+  }
+  void wait_for_event(void* event) override {
+    check_cuda(cudaStreamWaitEvent(stream(), static_cast<cudaEvent_t>(event)), "awaiting an event");
+  }
+
+  std::uint64_t atomic_aside(std::byte* target, const Update& update) override {
+    std::uint64_t& old = reinterpret_cast<Pinned*>(pinned_.data())->old;
+    old = 0;
+    kernels::atomic(aside_.stream(), target, update, &old);
+    aside_.fence();
+    return old;
+  }
+
+  void copy_aside(Direction direction, std::byte* on_gpu, const Runs& runs,
+                  std::byte* packed) override {
+    const bool puts = direction == Direction::put;
+    std::byte* to = puts ? on_gpu : packed;
+    const std::byte* from = puts ? packed : on_gpu;
+    check_cuda(runs.count == 1
+                   ? cudaMemcpyAsync(to, from, runs.bytes, cudaMemcpyDefault, aside_.stream())
+                   : cudaMemcpy2DAsync(to, puts ? runs.stride : runs.bytes, from,
+                                       puts ? runs.bytes : runs.stride, runs.bytes, runs.count,
+                                       cudaMemcpyDefault, aside_.stream()),
+               "copying symmetric GPU memory");
+    aside_.fence();
+  }
+
+ private:
+  struct Pinned {
+    WatchPage page;
+    std::uint64_t old;
+  };
+
+  volatile WatchPage& page() const { return reinterpret_cast<Pinned*>(pinned_.data())->page; }
+
+  PeState& pe_;
+  int device_;
+  CudaQueue aside_;
+  Allocation pinned_;
+  Allocation blocks_done_;
+  std::optional<Watcher> watcher_;
+};
+
+}  // namespace
+
+std::unique_ptr<Gpu> start_gpu(PeState& pe) { return std::make_unique<CudaGpu>(pe); }
+
+int choose_gpu(const PeState& pe) {
+  const int gpus = gpu_count();
+  if (gpus <= 1) return 0;
+  std::vector<std::string> addresses;
+  for (int gpu = 0; gpu < gpus; ++gpu) {
+    char address[32] = {};
+    check_cuda(cudaDeviceGetPCIBusId(address, sizeof address, gpu), "asking about the GPU");
+    addresses.emplace_back(address);
+  }
+  std::vector<std::vector<bool>> near;  // for the PEs of this machine, up to this one
+  for (int rank = 0; rank <= pe.rank(); ++rank) {
+    if (pe.member(rank).machine != pe.member(pe.rank()).machine) continue;
+    std::vector<bool>& row = near.emplace_back();
+    for (const std::string& address : addresses) {
+      row.push_back(is_near(address, pe.member(rank).first_cpu));
+    }
+  }
+  return assign_gpus(near).back();
+}
+
+}  // namespace sundog::detail

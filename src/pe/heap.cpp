@@ -1,0 +1,221 @@
+#include "pe/heap.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+
+#include <sundog/view/host_threads.hpp>
+
+#include "core/log.hpp"
+#include "pe/state.hpp"
+
+namespace sundog::detail {
+namespace {
+
+constexpr std::size_t granule = std::size_t{2} << 20;
+constexpr std::size_t largest_step = std::size_t{64} << 20;
+
+/// The PE's own threads write each page, which puts a new one near them.
+void zero_on_host(std::byte* data, std::size_t bytes) {
+  const auto count = static_cast<std::int64_t>(bytes);
+  fork(bytes < granule ? 1 : current_threads(), [&](int part, int parts) {
+    const std::int64_t start = share_start(count, part, parts);
+    std::memset(data + start, 0, share_start(count, part + 1, parts) - start);
+  });
+}
+
+std::string_view without_rank(const Error& error) {
+  const std::string_view text = error.what();
+  return reporting_rank() < 0 ? text : text.substr(text.find(": ") + 2);
+}
+
+/// NVSHMEM ends the process if it finds no network that it can use, so look before starting it.
+bool has_rdma_network() {
+  std::error_code ignored;
+  return std::ranges::any_of(std::array{"/sys/class/infiniband", "/sys/class/cxi"},
+                             [&](const char* folder) {
+                               return std::filesystem::exists(folder, ignored) &&
+                                      !std::filesystem::is_empty(folder, ignored);
+                             });
+}
+
+}  // namespace
+
+HeapBlock Heap::allocate(const Team& world, const Call& call, Side side, std::size_t bytes,
+                         std::string_view label) {
+  complete_operations(pe_, call);
+  reclaim(world, call);
+
+  const std::size_t rounded = round_up(std::max<std::size_t>(bytes, 1), allocation_alignment);
+  Pool* pool = nullptr;
+  std::optional<std::size_t> offset;
+  for (auto& [number, candidate] : pools_) {
+    if (offset || candidate.segment->side != side) continue;
+    offset = candidate.free.take(rounded);
+    pool = &candidate;
+  }
+  if (!offset) {
+    pool = &grow(world, call, side, rounded);
+    offset = pool->free.take(rounded);
+  }
+
+  const HeapSegment& segment = *pool->segment;
+  HeapBlock block{Owner::holding(label, pool->segment),
+                  {&segment, *offset},
+                  segment.local + *offset,
+                  reinterpret_cast<std::byte* const*>(segment.gpu_bases.data())};
+  ++pool->blocks;
+  uses_.push_back({block, rounded});
+  by_address_[block.local] = {block.spot, bytes};
+
+  // No PE leaves, and so none can put, until all have zeroed.
+  agree(world, call, [&] {
+    if (side == Side::host) return zero_on_host(block.local, rounded);
+    pe_.gpu().zero(block.local, rounded);
+    pe_.gpu().finish(call);
+  });
+  return block;
+}
+
+void Heap::reclaim(const Team& world, const Call& call) {
+  const std::size_t length = (uses_.size() + 7) / 8;
+  std::vector<std::byte> held(length);
+  for (std::size_t i = 0; i < uses_.size(); ++i) {
+    if (uses_[i].block.owner.use_count() > 1) held[i / 8] |= std::byte{1} << i % 8;
+  }
+  std::vector<std::byte> all(length * world.size());
+  allgather_bytes(world, call, held, all);
+  for (std::size_t i = 0; i < all.size(); ++i) held[i % length] |= all[i];
+
+  std::vector<Use> kept;
+  for (std::size_t i = 0; i < uses_.size(); ++i) {
+    Use& use = uses_[i];
+    if ((held[i / 8] & std::byte{1} << i % 8) != std::byte{0}) {
+      kept.push_back(std::move(use));
+      continue;
+    }
+    Pool& pool = pools_.at(use.block.spot.segment->number);
+    pool.free.give(use.block.spot.offset, use.bytes);
+    --pool.blocks;
+    by_address_.erase(use.block.local);
+  }
+  uses_ = std::move(kept);
+}
+
+// An empty segment is too small for what is wanted, or there would be no need to grow.
+void Heap::release_empty_segments(const Team& world, const Call& call, Side side) {
+  const auto is_empty = [side](const auto& entry) {
+    return entry.second.blocks == 0 && entry.second.segment->side == side;
+  };
+  for (auto& entry : pools_) {
+    if (is_empty(entry)) entry.second.segment->mappings.clear();
+  }
+  meet(world, call);  // CUDA wants every mapping closed before the memory is freed
+  for (const auto& entry : pools_) {
+    const HeapSegment& segment = *entry.second.segment;
+    if (is_empty(entry) && !segment.own) nvshmem_->free(segment.local);
+  }
+  std::erase_if(pools_, is_empty);
+  meet(world, call);
+}
+
+Heap::Pool& Heap::grow(const Team& world, const Call& call, Side side, std::size_t bytes) {
+  release_empty_segments(world, call, side);
+  std::size_t held = 0;
+  for (const auto& [number, pool] : pools_) {
+    if (pool.segment->side == side) held += pool.segment->bytes;
+  }
+  const std::size_t size = round_up(std::max(bytes, std::min(held, largest_step)), granule);
+  const auto segment =
+      std::make_shared<HeapSegment>(HeapSegment{&pe_, segments_made_++, side, size});
+  segment->bases.resize(pe_.size());
+  if (side == Side::gpu && nvshmem_) {
+    take_from_nvshmem(world, call, *segment);
+  } else {
+    map_everywhere(world, call, *segment);
+  }
+  if (side == Side::gpu) {
+    agree(world, call, [&] {
+      const std::size_t table_bytes = pe_.size() * sizeof(std::byte*);
+      segment->gpu_bases = Allocation(MemoryKind::cuda, table_bytes, "the heap's addresses");
+      copy_bytes(segment->gpu_bases.data(), MemoryKind::cuda, segment->bases.data(),
+                 MemoryKind::host, table_bytes);
+    });
+  }
+  if (pe_.rank() == 0) {
+    log_info("the ", side == Side::gpu ? "GPU" : "host", " heap grows to ", held + size, " bytes");
+  }
+  return pools_.emplace(segment->number, Pool{segment, FreeRanges(size)}).first->second;
+}
+
+void Heap::map_everywhere(const Team& world, const Call& call, HeapSegment& segment) {
+  const auto step = [&](const auto& action) {
+    agree(world, call, [&] {
+      try {
+        action();
+      } catch (const Error& error) {
+        fail(call, ": ", without_rank(error));
+      }
+    });
+  };
+  if (segment.side == Side::host) {
+    int sharers = 0;
+    for (int rank = 0; rank < pe_.size(); ++rank) {
+      sharers += pe_.member(rank).machine == pe_.member(pe_.rank()).machine ? 1 : 0;
+    }
+    step([&] { require_host_memory(segment.bytes, sharers); });
+  }
+  step([&] { segment.own = pe_.mapper().create(segment.side, segment.bytes); });
+  segment.local = segment.bases[pe_.rank()] = segment.own->data;
+  const std::vector<SegmentHandle> handles = allgather_values(world, call, segment.own->handle);
+  step([&] {
+    for (const int rank : pe_.neighbours()) {
+      if (rank == pe_.rank()) continue;
+      segment.bases[rank] = segment.mappings.emplace_back(pe_.mapper().open(handles[rank]))->data;
+    }
+  });
+}
+
+void Heap::take_from_nvshmem(const Team& world, const Call& call, HeapSegment& segment) {
+  segment.local = nvshmem_->allocate(segment.bytes);
+  agree(world, call, [&] {
+    if (!segment.local) fail(call, ": NVSHMEM has no room for ", segment.bytes, " bytes");
+    for (const int rank : pe_.neighbours()) {
+      segment.bases[rank] = nvshmem_->mapped(segment.local, rank);
+      if (!segment.bases[rank]) fail(call, ": NVSHMEM can't map the GPU of PE ", rank);
+    }
+  });
+}
+
+std::optional<Spot> Heap::find(const void* data, std::size_t bytes) const {
+  const auto* address = static_cast<const std::byte*>(data);
+  const auto after = by_address_.upper_bound(address);
+  if (after == by_address_.begin()) return std::nullopt;
+  const auto& [start, entry] = *std::prev(after);
+  const auto& [spot, length] = entry;
+  const std::size_t offset =
+      reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(start);
+  if (offset > length || bytes > length - offset) return std::nullopt;
+  return Spot{spot.segment, spot.offset + offset};
+}
+
+void Heap::choose_gpu_transport(const Team& world, const Call& call, bool gpus_are_shared) {
+  GpuTransport wish = pe_.settings().gpu_transport;
+  if (wish == GpuTransport::automatic && (gpus_are_shared || !has_rdma_network())) {
+    wish = GpuTransport::staged;
+  }
+  const std::vector<GpuTransport> wishes = allgather_values(world, call, wish);
+  const bool required = std::ranges::count(wishes, GpuTransport::nvshmem) > 0;
+  if (required || std::ranges::count(wishes, GpuTransport::staged) == 0) {
+    nvshmem_ = start_nvshmem(world, call, required);
+  }
+}
+
+void Heap::prepare_gpu(const Team& world, const Call& call) {
+  if (has_gpu_memory()) return;
+  gpus_of(world, call);
+  if (nvshmem_) bounce_buffer_ = allocate(world, call, Side::gpu, bounce_bytes, "bounce buffer");
+  barrier_counts_ = allocate(world, call, Side::gpu, pe_.size() * sizeof(std::uint64_t), "barrier");
+}
+
+}  // namespace sundog::detail

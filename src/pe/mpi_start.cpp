@@ -1,0 +1,129 @@
+#include "pe/mpi_start.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+
+#include "core/log.hpp"
+#include "pe/topology.hpp"
+
+namespace sundog::detail {
+namespace {
+
+template <class T>
+std::vector<T> allgather(MPI_Comm communicator, const T& mine) {
+  int size = 0;
+  MPI_Comm_size(communicator, &size);
+  std::vector<T> all(size);
+  check_mpi(
+      MPI_Allgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE, communicator),
+      "MPI_Allgather");
+  return all;
+}
+
+/// The lowest rank among the processes that MPI says can share memory with this one.
+int first_on_machine(MPI_Comm communicator, int rank) {
+  MPI_Comm machine = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine),
+            "MPI_Comm_split_type");
+  check_mpi(MPI_Bcast(&rank, 1, MPI_INT, 0, machine), "MPI_Bcast");
+  MPI_Comm_free(&machine);
+  return rank;
+}
+
+struct Identity {
+  int machine;
+  int pid;
+  int pes_per_node;
+  std::uint64_t cpus;  // a hash of those that it may use
+};
+
+/// Cuts each machine's PEs into nodes of at most `per_node`, or leaves them whole for 0.
+void form_nodes(std::vector<Member>& members, int per_node) {
+  std::map<int, int> latest;  // the last PE seen on each machine
+  int nodes = 0;
+  for (int rank = 0; rank < std::ssize(members); ++rank) {
+    Member& member = members[rank];
+    const auto before = latest.find(member.machine);
+    if (before == latest.end() || members[before->second].seat + 1 == per_node) {
+      member.board = rank;
+      member.seat = 0;
+      member.place.node = nodes++;
+    } else {
+      const Member& previous = members[before->second];
+      member.board = previous.board;
+      member.seat = previous.seat + 1;
+      member.place.node = previous.place.node;
+    }
+    latest[member.machine] = rank;
+  }
+}
+
+/// The first PE of each node makes its board, and the others map it. If any can't, all get nothing.
+std::optional<Segment> share_board(MPI_Comm communicator, const std::vector<Member>& members,
+                                   int rank) {
+  const int first = members[rank].board;
+  const auto seats = static_cast<int>(std::ranges::count(members, first, &Member::board));
+  std::optional<Segment> board;
+  if (rank == first) board = create_shared_file(Board::bytes_for(seats));
+  const auto handles = allgather(communicator, board ? board->handle : SegmentHandle{});
+  int mapped = 1;
+  try {
+    if (!board) board = open_shared_file(members[first].pid, handles[first]);
+  } catch (const Error& error) {
+    log_line(
+        concat("can't map the memory of PE ", first, ", so all PEs will use MPI: ", error.what()));
+    mapped = 0;
+  }
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &mapped, 1, MPI_INT, MPI_MIN, communicator),
+            "MPI_Allreduce");
+  return mapped != 0 ? board : std::nullopt;
+}
+
+}  // namespace
+
+ProcessStart start_process(const std::shared_ptr<MpiNetwork>& network, bool attached) {
+  const RunSettings settings = RunSettings::from_environment();
+  MPI_Comm communicator = network->communicator();
+  int rank = 0;
+  MPI_Comm_rank(communicator, &rank);
+
+  const std::vector<int> allowed = allowed_cpus();
+  Identity me{first_on_machine(communicator, rank), getpid(), settings.pes_per_node, 0};
+  for (const int cpu : allowed) me.cpus = me.cpus * 0x100000001b3 + cpu + 1;
+  const std::vector<Identity> identities = allgather(communicator, me);
+
+  // The PEs that the launcher gave the same CPUs share them out, so none leaves its binding.
+  const auto has_my_cpus = [&](const Identity& other) {
+    return other.machine == me.machine && other.cpus == me.cpus;
+  };
+  const auto sharers = static_cast<int>(std::ranges::count_if(identities, has_my_cpus));
+  const auto index = std::count_if(identities.begin(), identities.begin() + rank, has_my_cpus);
+  const std::vector<int> cpus = share_of(allowed, static_cast<int>(index), sharers);
+  const bool keeps_threads = attached || std::getenv("OMP_NUM_THREADS") != nullptr;
+
+  Member mine{.machine = me.machine, .pid = me.pid, .first_cpu = cpus.front()};
+  mine.place.numa = numa_domain_of(cpus.front());
+  mine.place.cores = keeps_threads ? current_threads() : std::max(1, current_threads() / sharers);
+  auto members = std::make_shared<std::vector<Member>>(allgather(communicator, mine));
+
+  form_nodes(*members, identities.front().pes_per_node);
+  std::optional<Segment> board = share_board(communicator, *members, rank);
+  if (!board) {
+    form_nodes(*members, 1);
+    board = share_board(communicator, *members, rank);
+  }
+  return {{.rank = rank,
+           .members = members,
+           .board = Board(board->data, board->owner),
+           .settings = settings,
+           .network = network,
+           .attached = attached,
+           .crowded = sharers > std::ssize(allowed)},
+          settings.bind && !attached && sharers > 1 ? cpus : std::vector<int>()};
+}
+
+}  // namespace sundog::detail

@@ -1,0 +1,157 @@
+#include "pe/run.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <thread>
+
+#include <omp.h>
+
+#include "core/log.hpp"
+#include "pe/team_state.hpp"
+#include "pe/topology.hpp"
+#include "view/queue_state.hpp"
+
+namespace sundog::detail {
+namespace {
+
+thread_local bool inside_run = false;
+
+/// Makes this thread a PE's for as long as it lives.
+class PeScope {
+ public:
+  explicit PeScope(const std::shared_ptr<PeState>& pe)
+      : outer_rank_(std::exchange(reporting_rank(), pe->size() > 1 ? pe->rank() : -1)),
+        instance_(OpenMP(pe->member(pe->rank()).place.cores), make_stream(pe)) {
+    inside_run = true;
+  }
+  PeScope(const PeScope&) = delete;
+  PeScope& operator=(const PeScope&) = delete;
+  ~PeScope() {
+    inside_run = false;
+    reporting_rank() = outer_rank_;
+  }
+
+ private:
+  /// The stream may outlive the PE, in a handle that the user keeps.
+  static Cuda make_stream(const std::shared_ptr<PeState>& pe) {
+    Cuda cuda = Cuda::with_new_stream();
+    CudaQueue::State& queue = cuda.queue().state();
+    if (pe->size() > 1) {
+      queue.choose_device = [weak = std::weak_ptr(pe)] {
+        const auto alive = weak.lock();
+        return alive ? choose_gpu(*alive) : 0;
+      };
+    }
+    queue.after_fence = [weak = std::weak_ptr(pe)] {
+      const auto alive = weak.lock();
+      if (alive && alive->gpu_if_open()) alive->gpu().check(Call("a wait for the stream", nowhere));
+    };
+    return cuda;
+  }
+
+  int outer_rank_;
+  CurrentInstance instance_;
+};
+
+std::vector<Member> place_threads(int pes, const std::vector<int>& cpus,
+                                  const RunSettings& settings) {
+  std::vector<Member> members(pes);
+  for (int rank = 0; rank < pes; ++rank) {
+    Member& member = members[rank];
+    member.seat = rank;
+    member.pid = getpid();
+    member.first_cpu = share_of(cpus, rank, pes).front();
+    member.place = {.node = settings.pes_per_node > 0 ? rank / settings.pes_per_node : 0,
+                    .numa = numa_domain_of(member.first_cpu),
+                    .cores = std::max(1, current_threads() / pes)};
+  }
+  return members;
+}
+
+void run_threads(int pes, const RunSettings& settings, const Body& body) {
+  const std::vector<int> cpus = allowed_cpus();
+  const auto memory =
+      std::make_shared<Allocation>(MemoryKind::host, Board::bytes_for(pes), "the PEs' board");
+  Start start{.members = std::make_shared<std::vector<Member>>(place_threads(pes, cpus, settings)),
+              .board = Board(memory->data(), memory),
+              .settings = settings,
+              .directory = std::make_shared<SegmentDirectory>(),
+              .crowded = pes > std::ssize(cpus)};
+  // They last until all threads have ended, so none loses its memory while another may touch it.
+  std::vector<std::shared_ptr<PeState>> states;
+  for (start.rank = 0; start.rank < pes; ++start.rank) {
+    states.push_back(std::make_shared<PeState>(start));
+  }
+
+  std::vector<std::exception_ptr> errors(pes);
+  if (pes == 1) {
+    errors[0] = live(states[0], body);
+  } else {
+    if (omp_get_proc_bind() != omp_proc_bind_false) {
+      log_line("OMP_PROC_BIND or OMP_PLACES puts all thread PEs on the same cores: unset it");
+    }
+    std::vector<std::jthread> threads;
+    const auto thread_main = [&](int rank) {
+      const Binding binding(settings.bind ? share_of(cpus, rank, pes) : std::vector<int>());
+      errors[rank] = live(states[rank], body);
+    };
+    try {
+      for (int rank = 0; rank < pes; ++rank) threads.emplace_back(thread_main, rank);
+    } catch (const std::system_error& error) {
+      const int rank = static_cast<int>(threads.size());
+      start.board.post(
+          Failure::of(rank, false, concat("PE ", rank, " can't start: ", error.what())));
+    }
+  }
+
+  const Failure* first = start.board.failure();
+  if (!first) return;
+  if (errors[first->rank]) std::rethrow_exception(errors[first->rank]);
+  first->raise();
+}
+
+}  // namespace
+
+std::exception_ptr live(const std::shared_ptr<PeState>& pe, const Body& body) {
+  const PeScope scope(pe);
+  const Call call("the end of the run", nowhere);
+  std::exception_ptr error;
+  try {
+    Pe handle(make_world(pe));
+    body(handle);
+    complete_operations(*pe, call);
+    if (pe->gpu_if_open()) pe->gpu().finish(call);
+    sundog::fence();
+  } catch (...) {
+    error = std::current_exception();
+    pe->fail_run(Failure::of(pe->rank(), error));
+    try {
+      sundog::fence();  // its waiting kernels are cancelled now
+    } catch (const Error& later) {
+      log_info("after the failure: ", later.what());
+    }
+  }
+  pe->end(Status::returned);
+  return error;
+}
+
+}  // namespace sundog::detail
+
+namespace sundog {
+
+void run(const RunOptions& options, const std::function<void(Pe&)>& body) {
+  using namespace detail;
+  if (inside_run) fail("run: this thread is already a PE; use Team::split for a smaller group");
+  if (options.pes < 0 || options.pes > max_thread_pes) {
+    fail("run: .pes is ", options.pes, ", but there can be 1 to ", max_thread_pes, " thread PEs");
+  }
+  const RunSettings settings = RunSettings::from_environment();
+  sundog::fence();  // the PEs' streams don't follow the caller's
+  if (const int launched = launched_processes(); launched > (SUNDOG_HAS_MPI ? 0 : 1)) {
+    return run_processes(launched, body);
+  }
+  run_threads(options.pes > 0 ? options.pes : settings.pes, settings, body);
+}
+
+}  // namespace sundog

@@ -1,0 +1,149 @@
+#include "pe/segment.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <limits>
+#include <string>
+#include <system_error>
+
+#include <sundog/view/memory.hpp>
+
+#include "pe/state.hpp"
+
+namespace sundog::detail {
+namespace {
+
+[[noreturn]] void fail_with_errno(const std::string& what) {
+  const int code = errno;
+  fail(what, ": ", std::generic_category().message(code));
+}
+
+class SharedFile {
+ public:
+  explicit SharedFile(int descriptor) : descriptor_(descriptor) {}
+  SharedFile(const SharedFile&) = delete;
+  SharedFile& operator=(const SharedFile&) = delete;
+  ~SharedFile() {
+    if (data_ != MAP_FAILED) munmap(data_, bytes_);
+    close();
+  }
+
+  std::byte* map(std::size_t bytes) {
+    bytes_ = bytes;
+    data_ = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, 0);
+    if (data_ == MAP_FAILED) fail_with_errno(concat("mapping ", bytes, " bytes of shared memory"));
+    return static_cast<std::byte*>(data_);
+  }
+  void close() {
+    if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
+  }
+
+ private:
+  int descriptor_;
+  void* data_ = MAP_FAILED;
+  std::size_t bytes_ = 0;
+};
+
+std::size_t available_host_memory() {
+  std::size_t available = std::numeric_limits<std::size_t>::max();
+  std::ifstream table("/proc/meminfo");
+  for (std::string word; table >> word;) {
+    if (std::size_t kibibytes = 0; word == "MemAvailable:" && table >> kibibytes) {
+      available = kibibytes * 1024;
+      break;
+    }
+  }
+  std::size_t limit = 0;
+  if (std::ifstream("/sys/fs/cgroup/memory.max") >> limit) available = std::min(available, limit);
+  return available;
+}
+
+Segment create_private(MemoryKind kind, std::size_t bytes) {
+  auto block = std::make_shared<Allocation>(kind, bytes, "shared memory", Initial::uninitialized);
+  return {{.bytes = bytes}, block->data(), block};
+}
+
+}  // namespace
+
+Segment create_shared_file(std::size_t bytes) {
+  const int descriptor = memfd_create("sundog", MFD_CLOEXEC);
+  if (descriptor < 0) fail_with_errno("creating shared memory");
+  auto file = std::make_shared<SharedFile>(descriptor);
+  do {
+    errno = posix_fallocate(descriptor, 0, static_cast<off_t>(bytes));
+  } while (errno == EINTR);
+  if (errno != 0) fail_with_errno(concat("reserving ", bytes, " bytes of shared memory"));
+  return {{.bytes = bytes, .file_or_device = descriptor}, file->map(bytes), file};
+}
+
+Segment open_shared_file(int pid, const SegmentHandle& handle) {
+  const std::string path = concat("/proc/", pid, "/fd/", handle.file_or_device);
+  // In another PID namespace the same path could name someone else's file.
+  constexpr std::string_view expected = "/memfd:sundog";
+  char target[expected.size()];
+  if (readlink(path.c_str(), target, sizeof target) < 0) fail_with_errno("reading " + path);
+  if (std::string_view(target, sizeof target) != expected) fail(path, " is not Sundog's memory");
+
+  const int descriptor = open(path.c_str(), O_RDWR | O_CLOEXEC);
+  if (descriptor < 0) fail_with_errno("opening " + path);
+  auto file = std::make_shared<SharedFile>(descriptor);
+  std::byte* data = file->map(handle.bytes);
+  file->close();
+  return {handle, data, file};
+}
+
+void require_host_memory(std::size_t bytes, int pes) {
+  const std::size_t available = available_host_memory();
+  if (bytes <= available / pes) return;
+  fail("out of host memory: ", pes, " PEs need ", bytes, " bytes each, and ", available,
+       " are available");
+}
+
+void SegmentDirectory::add(const std::shared_ptr<Segment>& segment) {
+  const std::lock_guard lock(mutex_);
+  segments_[segment->handle.key()] = segment;
+}
+
+std::shared_ptr<Segment> SegmentDirectory::find(const SegmentHandle& handle) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Segment> segment = segments_[handle.key()].lock();
+  if (!segment) fail("PE ", handle.owner, " has freed the memory that it offered");
+  return segment;
+}
+
+std::shared_ptr<Segment> Mapper::create(Side side, std::size_t bytes) {
+  auto segment = std::make_shared<Segment>();
+  if (side == Side::gpu) {
+    *segment = create_private(MemoryKind::cuda, bytes);
+    segment->handle.file_or_device = pe_.gpu().device();
+    if (!directory_ && pe_.neighbours().size() > 1) {
+      segment->handle.ipc = pe_.gpu().export_memory(segment->data);
+    }
+  } else {
+    *segment = directory_ ? create_private(MemoryKind::host, bytes) : create_shared_file(bytes);
+  }
+  segment->handle.owner = pe_.rank();
+  segment->handle.number = created_++;
+  segment->handle.side = side;
+  if (directory_) directory_->add(segment);
+  return segment;
+}
+
+std::shared_ptr<Segment> Mapper::open(const SegmentHandle& handle) {
+  if (directory_) {
+    if (handle.side == Side::gpu) pe_.gpu().reach_device(handle.file_or_device);
+    return directory_->find(handle);
+  }
+  if (handle.side == Side::host) {
+    return std::make_shared<Segment>(open_shared_file(pe_.member(handle.owner).pid, handle));
+  }
+  const std::shared_ptr<void> mapping = pe_.gpu().import_memory(handle.ipc);
+  return std::make_shared<Segment>(
+      Segment{handle, static_cast<std::byte*>(mapping.get()), mapping});
+}
+
+}  // namespace sundog::detail

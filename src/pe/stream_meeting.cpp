@@ -1,0 +1,94 @@
+#include <sundog/pe/peers.hpp>
+#include <sundog/view/copy_engine.hpp>
+
+#include "pe/team_state.hpp"
+
+namespace sundog::detail {
+namespace {
+
+/// Threads wait for one another's events. Each uses two in turn, and records one again only after
+/// the meeting between, by when everyone has enqueued its wait for it.
+class EventMeeting {
+ public:
+  EventMeeting(const Team& team, const Call& call) {
+    // Held by a block that all claim, so that they outlast a peer's last use of them.
+    using Events = std::array<std::shared_ptr<void>, 2>;
+    PeState& pe = pe_of(team);
+    BlockHandle handle;
+    const auto events = std::make_shared<Events>();
+    agree(team, call, [&] {
+      for (int i = 0; i < 2; ++i) mine_[i] = ((*events)[i] = pe.gpu().make_event()).get();
+      claims_.push_back(pe.arena().allocate(call, 0, 0, handle, events));
+    });
+    for (const BlockHandle& theirs : allgather_values(team, call, handle)) {
+      claims_.push_back(pe.arena().claim(theirs));
+    }
+    meet(team, call);
+  }
+
+  void operator()(const Team& team, const Call& call) {
+    Gpu& gpu = pe_of(team).gpu();
+    void* mine = mine_[count_++ % 2];
+    gpu.record_event(mine);
+    for (void* event : allgather_values(team, call, mine)) {
+      if (event != mine) gpu.wait_for_event(event);
+    }
+  }
+
+ private:
+  std::vector<std::shared_ptr<Block>> claims_;
+  void* mine_[2] = {};
+  std::uint64_t count_ = 0;
+};
+
+/// Processes meet in a kernel. Each one's block holds a count for each member, then the table of
+/// all members' blocks.
+class KernelMeeting {
+ public:
+  KernelMeeting(const Team& team, const Call& call) {
+    const std::size_t counts_bytes = team.size() * sizeof(std::uint64_t);
+    const std::size_t table_bytes = team.size() * sizeof(GpuSeat);
+    blocks_ = share_blocks(team, call, MemoryKind::cuda, counts_bytes + table_bytes);
+    std::vector<GpuSeat> seats(team.size());
+    for (int rank = 0; rank < team.size(); ++rank) {
+      seats[rank] = {reinterpret_cast<std::uint64_t*>(blocks_.of[rank]), team.world_rank(rank)};
+    }
+    std::byte* table = blocks_.of[team.rank()] + counts_bytes;
+    copy_bytes(table, MemoryKind::cuda, seats.data(), MemoryKind::host, table_bytes);
+    gathering_ = {reinterpret_cast<const GpuSeat*>(table), team.rank(), team.size()};
+  }
+
+  void operator()(const Team& team, const Call& call) const {
+    meet(team, call);
+    pe_of(team).gpu().meet(gathering_);
+  }
+
+ private:
+  SharedBlocks blocks_;
+  GpuGathering gathering_;
+};
+
+template <class Kind>
+Kind& kept_for(const Team& team, const Call& call) {
+  static constexpr char key = 0;
+  std::shared_ptr<void>& kept = attachment(team, &key);
+  if (!kept) kept = std::make_shared<Kind>(team, call);
+  return *static_cast<Kind*>(kept.get());
+}
+
+}  // namespace
+
+void meet_streams(const Team& team, const Call& call) {
+  if (team.size() == 1) return;
+  PeState& pe = pe_of(team);
+  if (!team.state().all_mapped) {
+    pe.gpu().finish(call);
+    meet(team, call);
+  } else if (pe.is_thread()) {
+    kept_for<EventMeeting>(team, call)(team, call);
+  } else {
+    kept_for<KernelMeeting>(team, call)(team, call);
+  }
+}
+
+}  // namespace sundog::detail

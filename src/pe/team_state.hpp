@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <sundog/pe/peers.hpp>
+
+#include "pe/state.hpp"
+
+namespace sundog::detail {
+
+/// A transport's way of bringing a team together.
+class Meeting {
+ public:
+  Meeting() = default;
+  Meeting(const Meeting&) = delete;
+  Meeting& operator=(const Meeting&) = delete;
+  virtual ~Meeting() = default;
+
+  /// Gathers `mine` into `all` if every member gave the same hash, which covers the size. Returns
+  /// whether they did; all members get the same answer.
+  virtual bool gather(const Call& call, std::uint64_t hash, std::span<const std::byte> mine,
+                      std::byte* all) = 0;
+};
+
+/// Through each member's slots. `members` are world ranks, and `owner` keeps the slots alive.
+std::unique_ptr<Meeting> meeting_in_memory(PeState& pe, const std::vector<int>& members, int rank,
+                                           const std::vector<MeetingSlots*>& slots,
+                                           std::shared_ptr<void> owner);
+
+/// By messages, which each member receives with its own tag.
+std::unique_ptr<Meeting> meeting_by_network(PeState& pe, const std::vector<int>& members, int rank,
+                                            const std::vector<int>& tags);
+
+class TeamState {
+ public:
+  TeamState(std::shared_ptr<PeState> its_pe, std::vector<int> its_members);
+
+  /// The world rank of a member. Throws if there is no such member.
+  int member(int team_rank) const;
+
+  const std::shared_ptr<PeState> pe;
+  const std::vector<int> members;
+  const int rank;
+  const bool all_mapped;
+  bool is_world = false;
+  std::unique_ptr<Meeting> meeting;
+
+  std::vector<GpuPlace> gpus;  ///< empty until gpus_of
+  std::map<const void*, std::shared_ptr<void>> attachments;
+};
+
+Team make_world(std::shared_ptr<PeState> pe);
+
+/// Team::split, as part of another call.
+Team split(const Team& team, const Call& call, int colour, int key);
+
+inline PeState& pe_of(const Team& team) { return *team.state().pe; }
+
+/// Where channels and shared blocks for memory of this kind lie.
+inline Side side_of(MemoryKind kind) {
+  return kind == MemoryKind::cuda || kind == MemoryKind::managed ? Side::gpu : Side::host;
+}
+
+}  // namespace sundog::detail

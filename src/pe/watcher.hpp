@@ -1,0 +1,35 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include <sundog/pe/gpu_wait.hpp>
+
+namespace sundog::detail {
+
+class PeState;
+
+/// A thread that does for waiting kernels what a Waiter does on the host, since the PE's own thread
+/// may be blocked inside CUDA. It cancels them when the run fails, or when their wait is hopeless.
+class Watcher {
+ public:
+  Watcher(const PeState& pe, volatile WatchPage* page);
+  Watcher(const Watcher&) = delete;
+  Watcher& operator=(const Watcher&) = delete;
+  ~Watcher();
+
+ private:
+  void watch();
+  /// False when it is time to end.
+  bool rest();
+
+  const PeState& pe_;
+  volatile WatchPage* page_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool ending_ = false;
+  std::thread thread_;
+};
+
+}  // namespace sundog::detail

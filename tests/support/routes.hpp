@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+#include <sundog/pe.hpp>
+
+// One body of tests for every route. Started alone, a test program runs its PEs as threads; under
+// mpirun, as its first processes. sundog_test_routes() in CMake registers both.
+namespace sundog::test {
+
+/// Whether a launcher started this program.
+bool is_launched();
+
+/// Whether there are enough processes; always true for threads.
+bool can_run(int pes);
+
+/// sd::run on this many PEs, unless they can't be had: then it does nothing. Every process returns
+/// when the run has ended, and throws if it failed, whether it took part or not.
+void on_pes(int pes, const std::function<void(Pe&)>& body);
+
+}  // namespace sundog::test
