@@ -8,6 +8,7 @@
 
 #include "view/copy_plan.hpp"
 #include "view/gpu.hpp"
+#include "view/queue_state.hpp"
 
 namespace sundog::detail {
 namespace {
@@ -36,13 +37,11 @@ struct Packing {
   Strides strides = {};
 };
 
-/// Copies in two steps, through a packed buffer of the given kind.
-void copy_through(const StridedCopy& copy, MemoryKind kind, const Strides& like) {
-  const Packing packing(copy, like);
-  const Allocation buffer(kind, packing.bytes, "a copy's buffer", Initial::uninitialized);
+/// Copies in two steps, through a packed buffer.
+void copy_through(const StridedCopy& copy, const Packing& packing, void* buffer, MemoryKind kind) {
   StridedCopy in = copy;
   StridedCopy out = copy;
-  out.from = in.to = buffer.data();
+  out.from = in.to = buffer;
   out.from_kind = in.to_kind = kind;
   for (int axis = 0; axis < copy.rank; ++axis) {
     out.from_strides[axis] = in.to_strides[axis] = packing.strides[axis];
@@ -51,6 +50,11 @@ void copy_through(const StridedCopy& copy, MemoryKind kind, const Strides& like)
   copy_strided(in);
   if (!gpu_reaches(kind)) fence(copy.from_kind);
   copy_strided(out);
+}
+
+void copy_through_new_buffer(const StridedCopy& copy, const Packing& packing, MemoryKind kind) {
+  const Allocation buffer(kind, packing.bytes, "a copy's buffer", Initial::uninitialized);
+  copy_through(copy, packing, buffer.data(), kind);
   fence(kind);
 }
 
@@ -68,7 +72,18 @@ bool is_packed(const StridedCopy& copy, const Strides& strides) {
 void copy_across(const StridedCopy& copy) {
   const bool to_gpu = gpu_reaches(copy.to_kind);
   const Strides& on_host = to_gpu ? copy.from_strides : copy.to_strides;
-  copy_through(copy, is_packed(copy, on_host) ? MemoryKind::cuda : MemoryKind::host, on_host);
+  const Packing packing(copy, on_host);
+  if (!is_packed(copy, on_host)) return copy_through_new_buffer(copy, packing, MemoryKind::host);
+
+  // Freeing device memory waits for the whole device, so fills and small copies keep a buffer.
+  constexpr std::int64_t kept_bytes = 4 << 20;
+  if (packing.bytes > kept_bytes) return copy_through_new_buffer(copy, packing, MemoryKind::cuda);
+  const CudaQueue queue = CudaQueue::current();
+  const std::lock_guard lock(queue.state().copy_mutex);
+  Allocation& kept = queue.state().copy_scratch;
+  if (!kept.data())
+    kept = {MemoryKind::cuda, kept_bytes, "a copy's buffer", Initial::uninitialized};
+  copy_through(copy, packing, kept.data(), MemoryKind::cuda);
 }
 
 struct AddressRange {
@@ -119,7 +134,7 @@ void move_strided(const StridedCopy& copy) {
   for (int axis = 0; axis < copy.rank; ++axis) {
     onto_itself &= copy.extents[axis] == 1 || copy.to_strides[axis] == copy.from_strides[axis];
   }
-  if (!onto_itself) copy_through(copy, copy.to_kind, copy.to_strides);
+  if (!onto_itself) copy_through_new_buffer(copy, Packing(copy, copy.to_strides), copy.to_kind);
 }
 
 void fence(MemoryKind kind) {

@@ -30,8 +30,9 @@ std::size_t host_capacity() {
     struct sysinfo machine = {};
     if (sysinfo(&machine) != 0) return std::numeric_limits<std::size_t>::max() / 2;
     std::size_t memory = machine.totalram * machine.mem_unit;
-    if (std::size_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) {
-      memory = std::min(memory, limit);
+    for (const char* file :
+         {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+      if (std::size_t limit = 0; std::ifstream(file) >> limit) memory = std::min(memory, limit);
     }
     return memory + machine.totalswap * machine.mem_unit;
   }();

@@ -29,6 +29,9 @@ struct CudaQueue::State final : Owned {
   // The working memory of reductions and scans, which the stream's order lets them share.
   Allocation device_scratch;
   Allocation pinned_scratch;
+
+  std::mutex copy_mutex;
+  Allocation copy_scratch;  ///< device memory that small copies pass through
 };
 
 }  // namespace sundog::detail

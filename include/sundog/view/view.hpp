@@ -27,6 +27,10 @@ namespace detail {
 template <class T>
 concept NamesSpace = requires { typename T::memory_space; };
 
+/// As a template's constraint, this keeps a label from passing for the memory of a View of chars.
+template <class Pointer, class T>
+concept PointsTo = std::is_scalar_v<Pointer> && std::convertible_to<Pointer, T*>;
+
 /// Finds a layout and a space, in either order, among a View's template arguments.
 template <class... Properties>
 struct PropertyTraits {
@@ -125,10 +129,10 @@ class View {
   }
 
   /// An unmanaged View of the caller's memory, which has no gaps and must outlive it.
-  template <std::integral... Ints>
-  SUNDOG_INLINE explicit View(value_type* data, Ints... extents)
-      : View(data, complete(extents...)) {}
-  SUNDOG_INLINE View(value_type* data, const Index<rank>& extents)
+  template <detail::PointsTo<value_type> Pointer, std::integral... Ints>
+  SUNDOG_INLINE explicit View(Pointer data, Ints... extents) : View(data, complete(extents...)) {}
+  template <detail::PointsTo<value_type> Pointer>
+  SUNDOG_INLINE View(Pointer data, const Index<rank>& extents)
       : View(data, Shape::template pack<array_layout>(extents)) {}
 
   /// The same with strides. Throws unless they fit the layout.
