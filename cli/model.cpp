@@ -15,8 +15,9 @@
 namespace sundog::cli {
 namespace {
 
-using detail::Cluster;
-using detail::Estimate;
+namespace model = detail::collective;
+using model::Cluster;
+using model::Estimate;
 
 struct Unit {
   std::string_view name;
@@ -97,7 +98,7 @@ std::string time_text(double seconds) {
 Cluster cluster_of(const ModelArguments& arguments) {
   const auto link = [&](double latency, double bandwidth) {
     const double gap = arguments.gap ? parse_time("--gap", *arguments.gap) : latency / 4;
-    return detail::Link{.latency = latency, .gap = gap, .bandwidth = bandwidth};
+    return model::Link{.latency = latency, .gap = gap, .bandwidth = bandwidth};
   };
   Cluster cluster{.pes = arguments.pes,
                   .pes_per_node = std::min(arguments.pes_per_node, arguments.pes),
@@ -147,11 +148,11 @@ void run_model(const ModelArguments& arguments) {
   const double bytes = parse_bytes("--bytes", arguments.bytes);
   const Cluster cluster = cluster_of(arguments);
   const bool all = arguments.algorithm == Algorithm::automatic;
-  const Algorithm chosen = all ? detail::fastest_allreduce(cluster, bytes) : arguments.algorithm;
+  const Algorithm chosen = all ? model::fastest_allreduce(cluster, bytes) : arguments.algorithm;
   std::vector<Line> lines;
-  for (const Algorithm algorithm : detail::algorithms) {
+  for (const Algorithm algorithm : model::algorithms) {
     if (all || algorithm == chosen) {
-      lines.push_back({algorithm, detail::estimate_allreduce(cluster, algorithm, bytes)});
+      lines.push_back({algorithm, model::estimate_allreduce(cluster, algorithm, bytes)});
     }
   }
   arguments.json ? print_json(lines, chosen) : print_table(lines, chosen);

@@ -5,7 +5,7 @@
 
 #include <sundog/core/error.hpp>
 
-namespace sundog::detail {
+namespace sundog::detail::collective {
 namespace {
 
 /// What an algorithm asks of one kind of link.
@@ -124,4 +124,4 @@ Algorithm fastest_allreduce(const Cluster& cluster, double bytes, bool ordered) 
   return fastest;
 }
 
-}  // namespace sundog::detail
+}  // namespace sundog::detail::collective

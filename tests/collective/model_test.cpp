@@ -5,12 +5,13 @@
 namespace sundog::test {
 namespace {
 
-using detail::Cluster;
-using detail::estimate_allreduce;
-using detail::fastest_allreduce;
+namespace model = detail::collective;
+using model::Cluster;
+using model::estimate_allreduce;
+using model::fastest_allreduce;
 
-constexpr detail::Link network{.latency = 5e-6, .gap = 1e-6, .bandwidth = 12.5e9};
-constexpr detail::Link fabric{.latency = 1e-6, .gap = 1e-7, .bandwidth = 300e9};
+constexpr model::Link network{.latency = 5e-6, .gap = 1e-6, .bandwidth = 12.5e9};
+constexpr model::Link fabric{.latency = 1e-6, .gap = 1e-7, .bandwidth = 300e9};
 
 TEST(Model, ARingSendsAlmostTwiceItsBuffer) {
   const Cluster cluster{.pes = 8, .between = {.bandwidth = 12.5e9}};
@@ -52,7 +53,7 @@ TEST(Model, TheTreeWinsOnAHugeClusterUnlessOrderMatters) {
 }
 
 TEST(Model, OnePeSendsNothing) {
-  for (const Algorithm algorithm : detail::algorithms) {
+  for (const Algorithm algorithm : model::algorithms) {
     const auto alone = estimate_allreduce({.inside = fabric, .between = network}, algorithm, 1e6);
     EXPECT_EQ(alone.bytes_sent_per_pe, 0);
     EXPECT_EQ(alone.seconds, 0);

@@ -6,7 +6,7 @@
 #include <sundog/collective/options.hpp>
 
 // The latency and bandwidth model behind Algorithm::automatic and `sundog model`.
-namespace sundog::detail {
+namespace sundog::detail::collective {
 
 /// Every algorithm but `automatic`. Of two with the same estimate the earlier is chosen.
 inline constexpr std::array algorithms = {Algorithm::one_shot, Algorithm::two_shot, Algorithm::ring,
@@ -45,4 +45,4 @@ Estimate estimate_allreduce(const Cluster& cluster, Algorithm algorithm, double 
 /// The algorithm with the least estimated time; if `ordered`, of those that keep rank order.
 Algorithm fastest_allreduce(const Cluster& cluster, double bytes, bool ordered = false);
 
-}  // namespace sundog::detail
+}  // namespace sundog::detail::collective

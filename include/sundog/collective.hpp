@@ -1,0 +1,6 @@
+#pragma once
+
+#include <sundog/collective/average.hpp>
+#include <sundog/collective/buffers.hpp>
+#include <sundog/collective/options.hpp>
+#include <sundog/collective/scalars.hpp>

@@ -1,0 +1,172 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <sundog/collective/request.hpp>
+#include <sundog/core/half.hpp>
+
+// How elements are combined, for the host's loops and the GPU's kernels alike. An arithmetic has a
+// `Value` in the user's buffers and a `Partial` in unfinished results, with `widen` and `finish`
+// between them; `with_join(f)` calls f with the operation on two Partials. Signedness and the
+// operation are run-time values, which keeps the instantiations at twelve.
+namespace sundog::detail::collective {
+
+struct Reduction {
+  Element element = Element::u8;
+  Operation operation = Operation::sum;
+  int pes = 1;  ///< what an average divides by
+};
+
+template <class T>
+class FloatArithmetic {
+ public:
+  using Value = T;
+  using Partial = std::conditional_t<std::is_same_v<T, double>, double, float>;
+
+  explicit FloatArithmetic(const Reduction& reduction)
+      : operation_(reduction.operation), pes_(static_cast<Partial>(reduction.pes)) {}
+
+  /// Whether a complete Partial needs more than a copy to become a Value.
+  SUNDOG_INLINE bool converts() const { return !std::is_same_v<Value, Partial> || averages(); }
+  SUNDOG_INLINE Partial widen(Value value) const { return value; }
+  SUNDOG_INLINE Value finish(Partial total) const { return averages() ? total / pes_ : total; }
+
+  template <class Use>
+  SUNDOG_INLINE void with_join(const Use& use) const {
+    switch (operation_) {
+      case Operation::prod:
+        return use([](Partial a, Partial b) { return a * b; });
+      // As fmin and fmax do, these pass over a NaN.
+      case Operation::min:
+        return use([](Partial a, Partial b) { return (b < a) | (a != a) ? b : a; });
+      case Operation::max:
+        return use([](Partial a, Partial b) { return (b > a) | (a != a) ? b : a; });
+      default:
+        return use([](Partial a, Partial b) { return a + b; });
+    }
+  }
+
+ private:
+  SUNDOG_INLINE bool averages() const { return operation_ == Operation::average; }
+
+  Operation operation_;
+  Partial pes_;
+};
+
+constexpr bool is_signed(Element element) {
+  return element == Element::i8 || element == Element::i16 || element == Element::i32 ||
+         element == Element::i64;
+}
+
+/// Integers of either signedness, held as Unsigned. Sums and products wrap round.
+template <class Unsigned>
+class IntegerArithmetic {
+ public:
+  using Value = Unsigned;
+  using Partial = Unsigned;
+
+  explicit IntegerArithmetic(const Reduction& reduction) : operation_(reduction.operation) {
+    if (is_signed(reduction.element)) flip_ = Unsigned{1} << (8 * sizeof(Unsigned) - 1);
+    if (operation_ == Operation::max) flip_ = ~flip_;
+  }
+
+  SUNDOG_INLINE bool converts() const { return false; }
+  SUNDOG_INLINE Partial widen(Value value) const { return value; }
+  SUNDOG_INLINE Value finish(Partial total) const { return total; }
+
+  template <class Use>
+  SUNDOG_INLINE void with_join(const Use& use) const {
+    switch (operation_) {
+      case Operation::sum:
+        return use([](Partial a, Partial b) { return static_cast<Partial>(a + b); });
+      case Operation::prod:  // 1U keeps short types from being multiplied as int, and overflowing
+        return use([](Partial a, Partial b) { return static_cast<Partial>(1U * a * b); });
+      default:
+        return use([flip = flip_](Partial a, Partial b) {
+          return static_cast<Partial>(b ^ flip) < static_cast<Partial>(a ^ flip) ? b : a;
+        });
+    }
+  }
+
+ private:
+  Operation operation_;
+  Unsigned flip_ = 0;  // turns the order wanted into the rising order of unsigned numbers
+};
+
+/// The average of integers: an exact sum in the signed type Wide, divided towards zero.
+template <class Unsigned, class Wide>
+class IntegerAverage {
+ public:
+  using Value = Unsigned;
+  using Partial = Wide;
+
+  explicit IntegerAverage(const Reduction& reduction)
+      : pes_(reduction.pes), signed_(is_signed(reduction.element)) {}
+
+  SUNDOG_INLINE bool converts() const { return true; }
+  SUNDOG_INLINE Partial widen(Value value) const {
+    return signed_ ? static_cast<Wide>(static_cast<std::make_signed_t<Value>>(value))
+                   : static_cast<Wide>(value);
+  }
+  SUNDOG_INLINE Value finish(Partial total) const { return static_cast<Value>(total / pes_); }
+
+  template <class Use>
+  SUNDOG_INLINE void with_join(const Use& use) const {
+    use([](Partial a, Partial b) { return a + b; });
+  }
+
+ private:
+  int pes_;
+  bool signed_;
+};
+
+template <class Unsigned, class Wide, class Use>
+auto with_integer_arithmetic(const Reduction& reduction, const Use& use) {
+  if (reduction.operation == Operation::average) {
+    return use(IntegerAverage<Unsigned, Wide>(reduction));
+  }
+  return use(IntegerArithmetic<Unsigned>(reduction));
+}
+
+/// Returns `use(arithmetic)` for the arithmetic that carries out the reduction.
+template <class Use>
+auto with_arithmetic(const Reduction& reduction, const Use& use) {
+  switch (reduction.element) {
+    case Element::i8:
+    case Element::u8:
+      return with_integer_arithmetic<std::uint8_t, std::int32_t>(reduction, use);
+    case Element::i16:
+    case Element::u16:
+      return with_integer_arithmetic<std::uint16_t, std::int64_t>(reduction, use);
+    case Element::i32:
+    case Element::u32:
+      return with_integer_arithmetic<std::uint32_t, std::int64_t>(reduction, use);
+    case Element::i64:
+    case Element::u64:
+      return with_integer_arithmetic<std::uint64_t, __int128_t>(reduction, use);
+    case Element::f16:
+      return use(FloatArithmetic<half>(reduction));
+    case Element::bf16:
+      return use(FloatArithmetic<bfloat16>(reduction));
+    case Element::f32:
+      return use(FloatArithmetic<float>(reduction));
+    default:
+      return use(FloatArithmetic<double>(reduction));
+  }
+}
+
+/// The bytes of an element, in a buffer and in an unfinished result.
+struct Widths {
+  std::size_t value;
+  std::size_t partial;
+};
+
+inline Widths widths_of(const Reduction& reduction) {
+  return with_arithmetic(reduction, []<class Arithmetic>(const Arithmetic&) {
+    return Widths{sizeof(typename Arithmetic::Value), sizeof(typename Arithmetic::Partial)};
+  });
+}
+
+}  // namespace sundog::detail::collective

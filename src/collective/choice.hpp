@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+
+#include <sundog/collective/model.hpp>
+
+#include "collective/job.hpp"
+
+namespace sundog::detail::collective {
+
+/// Whether the inputs can travel in the meeting that checks the call, at little cost to it.
+bool fits_meeting(const Job& job);
+
+/// Picks algorithms, from what all members of a team know alike.
+class Chooser {
+ public:
+  explicit Chooser(const Team& team);
+
+  /// The options with SUNDOG_ALGORITHM in place of `automatic`, unless that would break `ordered`.
+  CollectiveOptions with_setting(CollectiveOptions options) const;
+
+  /// The algorithm that the job names, else the model's. `direct` says that peers reach its
+  /// buffers.
+  Algorithm choose(const Job& job, bool direct);
+
+ private:
+  Algorithm fastest(const Job& job, bool direct, double bytes) const;
+
+  Algorithm setting_;
+  int nodes_;
+  // The model's answer for allreduce, by [on_gpu][direct][ordered][log2 of the bytes], once asked.
+  std::array<Algorithm, 64> answers_[2][2][2] = {};
+};
+
+}  // namespace sundog::detail::collective

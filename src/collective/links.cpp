@@ -1,0 +1,115 @@
+#include "collective/links.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include <sundog/pe/peers.hpp>
+
+#include "collective/context.hpp"
+
+namespace sundog::detail::collective {
+namespace {
+
+constexpr std::size_t host_slice = 128 << 10;
+
+/// Across nodes one slice travels while another is combined.
+constexpr std::size_t remote_lanes = 2;
+
+/// Roughly how many partners a PE has; the same on all PEs.
+std::size_t fan_of(const Layout& layout, Algorithm algorithm) {
+  const auto pes = static_cast<std::size_t>(layout.size());
+  switch (algorithm) {
+    case Algorithm::ring:
+      return 1;
+    case Algorithm::tree:
+      return std::bit_width(pes);
+    case Algorithm::hierarchical:
+      return pes / layout.groups();
+    default:
+      return pes - 1;
+  }
+}
+
+/// On the host a step's messages should stay in the cache; on a GPU they must be worth a launch.
+std::size_t slice_bytes_for(const Job& job, std::size_t fan) {
+  if (job.on_gpu)
+    return std::clamp<std::size_t>(std::bit_floor((8 << 20) / fan), 64 << 10, 2 << 20);
+  return std::clamp<std::size_t>(std::bit_floor(4 * host_slice / fan), 4 << 10, host_slice);
+}
+
+std::size_t index_of(const std::vector<int>& ranks, int rank) {
+  return std::ranges::lower_bound(ranks, rank) - ranks.begin();
+}
+
+}  // namespace
+
+Links::Links(const Job& job, const Layout& layout, Algorithm algorithm)
+    : partners_(partners_of(layout, algorithm, job.team.rank())),
+      slice_bytes_(slice_bytes_for(job, fan_of(layout, algorithm))),
+      most_lanes_(all_mapped(job.team, job.kind()) ? 1 : remote_lanes) {}
+
+Channels Links::open(const Job& job) const {
+  const auto requests = [&](const std::vector<int>& ranks) {
+    std::vector<ChannelRequest> list;
+    list.reserve(ranks.size());
+    for (const int rank : ranks) list.push_back({rank, slice_bytes_});
+    return list;
+  };
+  return open_channels(job.team, job.call, job.kind(), requests(partners_.targets),
+                       requests(partners_.sources));
+}
+
+void Links::run(const Job& job, const Schedule& schedule) {
+  const Cut cut = job.cut(schedule.chunks);
+  const std::size_t slice = slice_bytes_ / job.widths.partial;
+  const std::size_t lanes = cut.chunk > slice ? most_lanes_ : 1;
+  while (lanes_.size() < lanes) lanes_.push_back(open(job));
+
+  for (std::size_t first = 0; first < cut.chunk; first += lanes * slice) {
+    for (const Step& step : schedule.steps) {
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        run_step(job, cut, step, first + lane * slice, lanes_[lane]);
+      }
+    }
+  }
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    for (Sender& sender : lanes_[lane].senders) sender.flush();
+  }
+}
+
+void Links::run_step(const Job& job, const Cut& cut, const Step& step, std::size_t first,
+                     Channels& channels) {
+  const std::size_t count = cut.count(step.chunk, first, slice_bytes_ / job.widths.partial);
+  if (count == 0) return;
+  const int me = job.team.rank();
+  const auto from = [&](int rank) -> Receiver& {
+    return channels.receivers[index_of(partners_.sources, rank)];
+  };
+  const auto to = [&](int rank) -> Sender& {
+    return channels.senders[index_of(partners_.targets, rank)];
+  };
+
+  Combination& combination = job.context.combination.reset(count, step.finish);
+  for (const int rank : step.targets) {
+    combination.targets.push_back(
+        rank == me ? job.output + job.output_offset(cut, step.chunk, first) : to(rank).begin());
+  }
+  for (const auto [rank, partial] : step.sources) {
+    combination.sources.push_back(
+        {rank == me ? job.input + job.input_offset(cut, step.chunk, first) : from(rank).wait(),
+         partial});
+  }
+  job.combine(combination);
+
+  const std::size_t bytes = count * (step.finish ? job.widths.value : job.widths.partial);
+  for (const int rank : step.targets) {
+    if (rank == me) continue;
+    to(rank).commit(bytes);
+    job.context.bytes_sent[rank] += static_cast<std::int64_t>(bytes);
+  }
+  for (const Step::Source& source : step.sources) {
+    if (source.rank != me) from(source.rank).release();
+  }
+}
+
+}  // namespace sundog::detail::collective
