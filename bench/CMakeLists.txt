@@ -4,3 +4,4 @@ target_link_libraries(sundog_bench PUBLIC sundog::sundog)
 sundog_warnings(sundog_bench)
 
 # One folder for each suite.
+add_subdirectory(allreduce)

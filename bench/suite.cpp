@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <chrono>
 
+#include "bench/allreduce/allreduce.hpp"
+
 namespace sundog::bench {
 
-std::vector<Suite> suites() { return {}; }
+std::vector<Suite> suites() { return {{"allreduce", run_allreduce}}; }
 
 std::vector<double> median_seconds(int repeats, const std::vector<std::function<void()>>& works) {
   using Clock = std::chrono::steady_clock;

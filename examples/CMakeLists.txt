@@ -1,0 +1,5 @@
+add_executable(average_gradients average_gradients.cpp)
+target_link_libraries(average_gradients PRIVATE sundog::sundog)
+sundog_warnings(average_gradients)
+add_test(NAME example_average_gradients COMMAND average_gradients)
+set_tests_properties(example_average_gradients PROPERTIES ENVIRONMENT SUNDOG_PES=4 TIMEOUT 60)

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <sundog/collective/options.hpp>
+#include <sundog/core/half.hpp>
 #include <sundog/pe/team.hpp>
 #include <sundog/view/owner.hpp>
 #include <sundog/view/spaces.hpp>
@@ -18,11 +19,19 @@ enum class Element : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, b
 
 enum class Operation : std::uint8_t { sum, prod, min, max, average };
 
+/// The name of a type in messages.
+template <class T>
+inline constexpr std::string_view name_of = type_name<T>();
+template <>
+inline constexpr std::string_view name_of<half> = "half";
+template <>
+inline constexpr std::string_view name_of<bfloat16> = "bfloat16";
+
 struct Buffer {
   const void* data = nullptr;
   std::int64_t count = 0;
   bool contiguous = true;
-  const Owner* owner = nullptr;  ///< for its label
+  const Owner* owner = nullptr;
 };
 
 struct Request {

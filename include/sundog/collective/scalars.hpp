@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <sundog/collective/average.hpp>
+#include <sundog/collective/request.hpp>
 #include <sundog/exec/reducers.hpp>
 #include <sundog/pe/team.hpp>
 
@@ -74,7 +75,7 @@ template <class T, class Op>
     detail::add(reducer, mine, value, team.rank());
   }
   const auto call = detail::Call("allreduce", where)
-                        .with("type", detail::type_name<T>())
+                        .with("type", detail::collective::name_of<T>)
                         .with("op", detail::type_name<Op>());
   const auto total = detail::allreduce_accumulator(team, call, reducer, mine);
   if constexpr (detail::works_in_float<T, Op>()) {
