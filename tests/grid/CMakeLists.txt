@@ -1,0 +1,4 @@
+sundog_add_test(grid
+  CPU grid_test.cpp
+  BOTH halo_test.cpp random_halo_test.cpp)
+sundog_test_routes(grid)

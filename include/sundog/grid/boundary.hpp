@@ -1,0 +1,126 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <sundog/grid/axes.hpp>
+#include <sundog/grid/cell_ops.hpp>
+#include <sundog/pe/call.hpp>
+
+namespace sundog {
+namespace detail {
+
+struct Wall;
+
+/// The values along a wall, before the cell type that they are for is known.
+struct WallValues {
+  CellType type;
+  std::string_view type_name;
+  int rank = 0;  ///< the indices that `write` depends on; 0 for a constant
+  std::function<void(const Index<3>& index, std::byte* value)> write;
+};
+
+template <class F, int Rank>
+concept TakesIndices =
+    (Rank == 1 && std::invocable<const F&, std::int64_t>) ||
+    (Rank == 2 && std::invocable<const F&, std::int64_t, std::int64_t>) ||
+    (Rank == 3 && std::invocable<const F&, std::int64_t, std::int64_t, std::int64_t>);
+
+/// The number of axes of the index that F takes; 0 if F is no such function.
+template <class F, int Rank = max_grid_rank>
+constexpr int index_rank() {
+  if constexpr (Rank == 0) {
+    return 0;
+  } else if constexpr (TakesIndices<F, Rank> || std::invocable<const F&, Index<Rank>>) {
+    return Rank;
+  } else {
+    return index_rank<F, Rank - 1>();
+  }
+}
+
+template <int Rank, class Source>
+auto value_at(const Source& source, const Index<3>& index) {
+  if constexpr (Rank == 0) {
+    return source;
+  } else if constexpr (TakesIndices<Source, Rank>) {
+    return [&]<int... Axes>(std::integer_sequence<int, Axes...>) {
+      return source(index[3 - Rank + Axes]...);
+    }(std::make_integer_sequence<int, Rank>{});
+  } else {
+    return source(narrow<Rank>(index));
+  }
+}
+
+template <class Source>
+WallValues wall_values(Source source) {
+  constexpr int rank = index_rank<Source>();
+  using T = decltype(value_at<rank>(source, {}));
+  static_assert(
+      std::is_trivially_copyable_v<T>,
+      "a boundary takes a cell's value, or a function of the global index that gives one");
+  return {cell_type<T>(), type_name<T>(), rank,
+          [source = std::move(source)](const Index<3>& index, std::byte* to) {
+            const T value = value_at<rank>(source, index);
+            std::memcpy(to, &value, sizeof value);
+          }};
+}
+
+}  // namespace detail
+
+/// What the ghosts beyond one wall of the domain hold. A periodic axis has no walls.
+///
+/// A value has the field's cell type, or is a number: that is converted, fills every component of
+/// an array cell, and for any other cell must be 0.
+class Boundary {
+ public:
+  Boundary() = default;
+
+  /// Whatever the user put there.
+  static Boundary untouched() { return {}; }
+
+  /// A constant, or a function of the ghost's global index, given as integers or as an Index. It is
+  /// called on the host when a plan is made, with periodic axes wrapped into the domain.
+  template <class Source>
+  static Boundary value(Source source) {
+    return {Kind::value, detail::wall_values(std::move(source))};
+  }
+
+  /// The edge cell.
+  static Boundary clamp() { return {Kind::clamp, {}}; }
+
+  /// The ghost's image in the wall: u(-1) = u(0), u(-2) = u(1); on a staggered axis u(-1) = u(1).
+  static Boundary mirror() { return {Kind::mirror, {}}; }
+
+  /// Twice `at_wall` minus that image. The cells must be numbers, or arrays of them.
+  template <class T = int>
+    requires(detail::cell_type<T>().scalar != detail::Scalar::opaque)
+  static Boundary antimirror(T at_wall = {}) {
+    return {Kind::antimirror, detail::wall_values(at_wall)};
+  }
+
+ private:
+  using Kind = detail::BoundaryKind;
+  friend struct detail::Wall;
+
+  Boundary(Kind kind, detail::WallValues values) : kind_(kind), values_(std::move(values)) {}
+
+  Kind kind_ = Kind::untouched;
+  detail::WallValues values_;
+};
+
+namespace detail {
+
+/// Compiled code's view of a Boundary.
+struct Wall {
+  static BoundaryKind kind(const Boundary& boundary) { return boundary.kind_; }
+  static const WallValues& values(const Boundary& boundary) { return boundary.values_; }
+};
+
+}  // namespace detail
+}  // namespace sundog

@@ -1,0 +1,230 @@
+#include <sundog/grid/field_core.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <numeric>
+#include <vector>
+
+#include <sundog/view/copy_engine.hpp>
+
+#include "grid/boxes.hpp"
+#include "grid/ghost_sources.hpp"
+
+namespace sundog::detail {
+namespace {
+
+constexpr const char* kind_names[] = {"untouched", "value", "clamp", "mirror", "antimirror"};
+
+/// The value of a wall that is one number, and not of the field's type.
+long double number_in(const WallValues& values, const Index<3>& index) {
+  std::byte bytes[sizeof(double)];
+  values.write(index, bytes);
+  long double number = 0;
+  visit_scalar(values.type.scalar, [&](auto value) {
+    std::memcpy(&value, bytes, sizeof value);
+    number = static_cast<long double>(value);
+  });
+  return number;
+}
+
+}  // namespace
+
+Storage allocate_rows(MemoryKind kind, const Box<3>& box, std::int64_t aligned_column,
+                      int cell_bytes, std::string_view label) {
+  if (box.empty()) return {.cells = Cells::packed(nullptr, box, cell_bytes)};
+  constexpr std::int64_t long_row_bytes = 512;
+  constexpr std::int64_t gpu_vector_cells = 4;
+  constexpr std::int64_t slack_cells = 4 * gpu_vector_cells;
+  const bool gpu = gpu_reaches(kind);
+  const std::int64_t line_bytes = gpu ? 128 : 64;
+
+  std::int64_t unit = gpu ? gpu_vector_cells : 1;
+  if (box.extent(2) >= long_row_bytes / cell_bytes) {
+    unit = std::lcm(unit, line_bytes / std::gcd(line_bytes, cell_bytes));
+  }
+  // A row's low ghosts sit at the end of the previous row's pitch, on the line of its high ghosts.
+  const std::int64_t before = aligned_column - box.low[2];
+  const std::int64_t lead = round_up(before, unit) - before;
+  const std::int64_t pitch = round_up(box.extent(2), unit);
+  std::int64_t bytes = 0;
+  if (__builtin_mul_overflow(box.extent(0) * box.extent(1), pitch, &bytes) ||
+      __builtin_mul_overflow(lead + bytes + slack_cells, cell_bytes, &bytes)) {
+    fail("Field \"", label, "\": a block of ", box.extents(), " cells is too large");
+  }
+  const Allocation memory(kind, bytes, label);
+  const std::int64_t row = pitch * cell_bytes;
+  return {{memory.data() + lead * cell_bytes, box, {box.extent(1) * row, row, cell_bytes}},
+          memory.owner()};
+}
+
+void copy_cells(const Cells& to, MemoryKind to_kind, const Cells& from, MemoryKind from_kind,
+                const Box<3>& box, int cell_bytes) {
+  if (box.empty()) return;
+  StridedCopy copy{.to = to.at(box.low),
+                   .to_kind = to_kind,
+                   .from = from.at(box.low),
+                   .from_kind = from_kind,
+                   .element_bytes = cell_bytes,
+                   .rank = 3};
+  for (int axis = 0; axis < 3; ++axis) {
+    copy.extents[axis] = box.extent(axis);
+    copy.to_strides[axis] = to.strides[axis];
+    copy.from_strides[axis] = from.strides[axis];
+  }
+  copy_strided(copy);
+}
+
+FieldCore::FieldCore(std::string_view name, Owner grid, FieldSpec spec, const Storage* wrapped,
+                     SourceLine where)
+    : Owned(name),
+      grid_(std::move(grid)),
+      spec_(std::move(spec)),
+      wrapped_(wrapped != nullptr),
+      signature_(describe()) {
+  agree(team(), Call("Field", concat(signature_, ", ", this->grid().signature()), where), [&] {
+    check_options();
+    storage_ = wrapped_ ? adopt(*wrapped) : allocate();
+    if (!wrapped_) poison_ghosts(*this, spec_.halo);
+  });
+}
+
+Box<3> FieldCore::with_end_points(Box<3> box) const {
+  if (box.empty()) return box;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (has_end_point(axis) && box.high[axis] == grid().domain().high[axis]) ++box.high[axis];
+  }
+  return box;
+}
+
+Box<3> FieldCore::with_ghosts() const { return grown(owned(), spec_.halo); }
+
+std::string FieldCore::describe() const {
+  std::string text = concat("\"", label(), "\" of ", cell_bytes(), "-byte ", type_name(), " in ",
+                            space_name(kind()));
+  for (int axis = 3 - rank(); axis < 3; ++axis) {
+    const Sides<int>& width = spec_.halo[axis];
+    text += concat(axis == 3 - rank() ? ", halo " : " by ", width.low);
+    if (width.low != width.high) text += concat("/", width.high);
+    if (staggered(axis)) text += " staggered";
+    if (grid().periodic(axis)) continue;
+    text += concat(" ", kind_names[static_cast<int>(wall(axis, 0))]);
+    if (wall(axis, 0) != wall(axis, 1))
+      text += concat("/", kind_names[static_cast<int>(wall(axis, 1))]);
+  }
+  return text;
+}
+
+void FieldCore::check_options() const {
+  const auto reject = [&](const auto&... why) { fail("Field \"", label(), "\": ", why...); };
+  for (int axis = 3 - rank(); axis < 3; ++axis) {
+    for (const int side : {0, 1}) {
+      if (const int width = spec_.halo[axis][side]; width < 0 || width > max_halo_width) {
+        reject("a halo is 0 to ", max_halo_width, " cells wide, not ", width);
+      }
+      const WallValues& values = Wall::values(spec_.boundary[axis][side]);
+      if (!values.write || grid().periodic(axis)) continue;
+      const bool opaque = cell().scalar == Scalar::opaque;
+      if (wall(axis, side) == BoundaryKind::antimirror && opaque) {
+        reject("antimirror needs cells that are numbers, not ", type_name());
+      }
+      if (values.rank != 0 && values.rank != rank()) {
+        reject("the boundary's function takes ", values.rank, " indices, but the grid has ",
+               rank());
+      }
+      if (values.type_name == type_name()) continue;
+      const bool number = values.type.scalar != Scalar::opaque && values.type.components == 1;
+      if (!number || (opaque && (values.rank != 0 || number_in(values, {}) != 0))) {
+        reject("a boundary value of type ", values.type_name, " doesn't fit cells of ",
+               type_name());
+      }
+    }
+  }
+}
+
+Storage FieldCore::allocate() const {
+  Box<3> box = with_ghosts();
+  for (int axis = 3 - rank(); axis < 3 && !box.empty(); ++axis) {
+    const bool at_wall = !grid().periodic(axis) && owned().high[axis] == grid().domain().high[axis];
+    if (at_wall) ++box.high[axis];
+  }
+  return allocate_rows(kind(), box, owned().low[2], cell_bytes(), label());
+}
+
+Storage FieldCore::adopt(Storage wrapped) const {
+  const Box<3> box = with_ghosts();
+  if (!box.empty() && wrapped.cells.box.extents() != box.extents()) {
+    fail("Field::wrap \"", label(), "\": the array has extents ",
+         to_string(wrapped.cells.box.extents(), rank()), ", but the block and its ghosts need ",
+         to_string(box.extents(), rank()));
+  }
+  wrapped.cells.box = box;
+  return wrapped;
+}
+
+bool FieldCore::wall_varies(int axis, int side) const {
+  return Wall::values(spec_.boundary[axis][side]).rank != 0;
+}
+
+void FieldCore::wall_value(int axis, int side, const Index<3>& index, std::byte* cell) const {
+  const WallValues& values = Wall::values(spec_.boundary[axis][side]);
+  if (values.type_name == type_name()) return values.write(index, cell);
+  const long double number = number_in(values, index);
+  std::memset(cell, 0, cell_bytes());
+  visit_scalar(spec_.cell.scalar, [&]<class T>(T value) {
+    using Limits = std::numeric_limits<T>;
+    if (Limits::is_integer && !(number >= Limits::lowest() && number <= Limits::max())) {
+      fail("Field \"", label(), "\": the boundary value ", static_cast<double>(number),
+           " doesn't fit cells of ", type_name());
+    }
+    value = static_cast<T>(number);
+    for (int part = 0; part < spec_.cell.components; ++part) {
+      std::memcpy(cell + part * sizeof value, &value, sizeof value);
+    }
+  });
+}
+
+void FieldCore::check_held(const Box<3>& box) const {
+  if (box.empty() || intersection(box, with_ghosts()) == box) return;
+  fail("Field \"", label(), "\": this PE holds ", to_string(with_ghosts(), rank()), ", not ",
+       to_string(box, rank()));
+}
+
+std::byte* FieldCore::address_of(const Box<3>& box) const {
+  check_held(box);
+  return box.empty() ? nullptr : cells().at(box.low);
+}
+
+void FieldCore::read(const Box<3>& box, void* host) const {
+  check_held(box);
+  copy_cells(Cells::packed(static_cast<std::byte*>(host), box, cell_bytes()), MemoryKind::host,
+             cells(), kind(), box, cell_bytes());
+  fence(kind());
+}
+
+void FieldCore::write(const Box<3>& box, const void* host) const {
+  check_held(box);
+  auto* source = static_cast<std::byte*>(const_cast<void*>(host));
+  copy_cells(cells(), kind(), Cells::packed(source, box, cell_bytes()), MemoryKind::host, box,
+             cell_bytes());
+  fence(kind());
+}
+
+void check_together(std::string_view call, const FieldCore& a, const FieldCore& b) {
+  if (!a.grid().matches(b.grid())) {
+    fail(call, ": \"", a.label(), "\" (", a.grid().signature(), ") and \"", b.label(), "\" (",
+         b.grid().signature(), ") are on different grids or teams");
+  }
+  if (a.kind() != b.kind()) {
+    fail(call, ": \"", a.label(), "\" is in ", space_name(a.kind()), " but \"", b.label(),
+         "\" is in ", space_name(b.kind()));
+  }
+}
+
+void fail_outside_field(const Owner& field, const Index<3>& index) {
+  const FieldCore& core = field_of(field);
+  fail("Field \"", core.label(), "\": the index ", to_string(index, core.rank()),
+       " is outside this PE's cells and ghosts, ", to_string(core.with_ghosts(), core.rank()));
+}
+
+}  // namespace sundog::detail

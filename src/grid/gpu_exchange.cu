@@ -1,0 +1,285 @@
+// An exchange on a GPU. One kernel packs and signals all messages, and one awaits and unpacks them;
+// where kernels may wait for a peer, a single launch does both.
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+#include <sundog/exec/spaces.hpp>
+#include <sundog/pe/peers.hpp>
+
+#include "grid/exchange.hpp"
+
+namespace sundog::detail {
+namespace {
+
+constexpr int block_threads = 512;
+constexpr int groups_per_launch = 28;
+
+/// A Copy cut into items, one for each thread: cells, or the words of unbroken rows.
+struct ItemCopy {
+  Copy copy;
+  int item_bytes;
+  int word_bytes;         ///< the widest access that is aligned in every item
+  std::int64_t end_item;  ///< counted from the start of its group
+};
+
+/// The copies that share a message, or the local ones, and the blocks that make them.
+struct Group {
+  Turn turn;
+  int first_copy = 0;
+  int blocks = 0;
+  std::int64_t items = 0;
+};
+
+struct Launch {
+  const ItemCopy* copies = nullptr;
+  CellOp op = CellOp::assign;
+  int size = 0;
+  Group groups[groups_per_launch];
+};
+
+template <class Word>
+__device__ void copy_words(std::byte* to, const std::byte* from, int bytes) {
+  for (int at = 0; at < bytes; at += sizeof(Word)) {
+    *reinterpret_cast<Word*>(to + at) = *reinterpret_cast<const Word*>(from + at);
+  }
+}
+
+template <class Count>
+__device__ Index<3> position_of(Count item, const Index<3>& extents) {
+  const auto rows = static_cast<Count>(extents[1]);
+  const auto columns = static_cast<Count>(extents[2]);
+  return {item / columns / rows, item / columns % rows, item % columns};
+}
+
+__device__ void move_item(const ItemCopy& items, std::int64_t item, std::byte* message, CellOp op) {
+  const Copy& copy = items.copy;
+  const Index<3> position = items.end_item <= UINT32_MAX
+                                ? position_of(static_cast<std::uint32_t>(item), copy.extents)
+                                : position_of(item, copy.extents);
+  std::byte* to = copy.to != nullptr ? copy.to : message + copy.message_offset;
+  const std::byte* from = copy.from != nullptr ? copy.from : message + copy.message_offset;
+  for (int axis = 0; axis < 3; ++axis) {
+    to += position[axis] * copy.to_strides[axis];
+    from += position[axis] * copy.from_strides[axis];
+  }
+  if (op != CellOp::assign) return apply_op(op, copy.cell, to, from);
+  switch (items.word_bytes) {
+      // clang-format off
+    case 16: copy_words<uint4>(to, from, items.item_bytes); break;
+    case 8: copy_words<std::uint64_t>(to, from, items.item_bytes); break;
+    case 4: copy_words<std::uint32_t>(to, from, items.item_bytes); break;
+    default: copy_words<std::uint8_t>(to, from, items.item_bytes);
+      // clang-format on
+  }
+  if (copy.pivot_count == 0) return;
+  asm volatile("" ::: "memory");  // the words just stored are read back as numbers
+  for (std::int64_t pivot = 0; pivot < copy.pivot_count; ++pivot) {
+    apply_op(CellOp::reflect, copy.cell, to, copy.pivots + pivot * copy.cell.bytes);
+  }
+}
+
+__global__ void __launch_bounds__(block_threads)
+    move_groups(const __grid_constant__ Launch launch) {
+  const Group* group = launch.groups;
+  int block = static_cast<int>(blockIdx.x);
+  for (; block >= group->blocks; ++group) block -= group->blocks;
+
+  const ItemCopy* next = launch.copies + group->first_copy;
+  ItemCopy current = *next++;
+  std::int64_t first_item = 0;
+  group->turn.await();
+  for (std::int64_t item = std::int64_t{block} * block_threads + threadIdx.x; item < group->items;
+       item += std::int64_t{group->blocks} * block_threads) {
+    while (item >= current.end_item) {
+      first_item = current.end_item;
+      current = *next++;
+    }
+    move_item(current, item - first_item, group->turn.buffer, launch.op);
+  }
+  group->turn.finish(group->blocks);
+}
+
+/// `keep_cells` makes each item a whole cell, as arithmetic needs.
+ItemCopy cut_into_items(const Copy& original, bool keep_cells) {
+  ItemCopy items{.copy = original.in_memory_order(), .item_bytes = original.cell.bytes};
+  Copy& copy = items.copy;
+  const bool by_rows = !keep_cells && copy.has_plain_rows();
+  const std::int64_t run_bytes = copy.cell.bytes * (by_rows ? copy.extents[2] : 1);
+  std::uint64_t bits = 16 | run_bytes | copy.message_offset |
+                       reinterpret_cast<std::uintptr_t>(copy.to) |
+                       reinterpret_cast<std::uintptr_t>(copy.from);
+  for (int axis = 0; axis < (by_rows ? 2 : 3); ++axis) {
+    if (copy.extents[axis] > 1) bits |= copy.to_strides[axis] | copy.from_strides[axis];
+  }
+  items.word_bytes = 1 << std::countr_zero(bits);
+  if (by_rows) {
+    items.item_bytes = items.word_bytes;
+    copy.to_strides[2] = copy.from_strides[2] = items.word_bytes;
+    copy.extents[2] = run_bytes / items.word_bytes;
+  }
+  return items;
+}
+
+class GpuExchange final : public Exchange {
+ public:
+  GpuExchange(const Team& team, const Call& call, Traffic traffic, Channels channels)
+      : Exchange(std::move(traffic), std::move(channels)) {
+    std::vector<ItemCopy> table;
+    for (const Message& message : traffic_.sends) packs_.push_back(add(table, message.copies));
+    for (const Message& message : traffic_.receives) {
+      unpacks_.push_back(add(table, message.copies));
+      single_unpacks_.push_back(add_singly(table, message.copies));
+    }
+    local_ = add(table, traffic_.local);
+    single_local_ = add_singly(table, traffic_.local);
+    table_ = upload(MemoryKind::cuda, std::as_bytes(std::span(table)));
+    launch_.copies = reinterpret_cast<const ItemCopy*>(table_.data());
+
+    // Blocks that wait hold their multiprocessors, which a peer on this GPU may need in order to
+    // send. So only an exchange of few blocks waits inside its own kernels.
+    int multiprocessors = 0;
+    check_cuda(
+        cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, Cuda{}.device()),
+        "Halo");
+    int blocks = 0;
+    for (const auto* groups : {&packs_, &unpacks_}) {
+      for (const Group& group : *groups) blocks += group.blocks;
+    }
+    waits_in_kernel_ = blocks * gpus_of(team, call)[team.rank()].sharers < multiprocessors;
+    one_launch_ = waits_in_kernel_ && kernels_may_wait(team) &&
+                  packs_.size() + unpacks_.size() < groups_per_launch;
+  }
+
+  void start() override {
+    enqueue_packs();
+    enqueue(local_);
+    launch();
+    commit();
+  }
+
+  void finish() override {
+    enqueue_unpacks();
+    launch();
+    release();
+  }
+
+  void start_and_finish() override {
+    if (!one_launch_) return Exchange::start_and_finish();
+    enqueue_packs();
+    enqueue(local_);
+    enqueue_unpacks();
+    launch();
+    commit();
+    release();
+  }
+
+  void combine(CellOp op) override {
+    enqueue_packs();
+    launch();
+    commit();
+    combine_in_order(single_local_, nullptr, op);
+    for (std::size_t i = 0; i < single_unpacks_.size(); ++i) {
+      combine_in_order(single_unpacks_[i], channels_.receivers[i].wait(), op);
+      channels_.receivers[i].release();
+    }
+    flush_sends();
+  }
+
+ private:
+  static Group add(std::vector<ItemCopy>& table, std::span<const Copy> copies,
+                   bool keep_cells = false) {
+    Group group{.first_copy = static_cast<int>(table.size())};
+    for (const Copy& copy : copies) {
+      ItemCopy items = cut_into_items(copy, keep_cells);
+      items.end_item = group.items += items.copy.extents.product();
+      table.push_back(items);
+    }
+    constexpr std::int64_t items_per_block = 2 * block_threads;
+    group.blocks =
+        static_cast<int>(std::min<std::int64_t>(divide_up(group.items, items_per_block), 1024));
+    return group;
+  }
+
+  /// A group for each copy: their targets may overlap, so `combine` launches them one by one.
+  static std::vector<Group> add_singly(std::vector<ItemCopy>& table, std::span<const Copy> copies) {
+    std::vector<Group> groups;
+    for (const Copy& copy : copies) groups.push_back(add(table, {&copy, 1}, true));
+    return groups;
+  }
+
+  void enqueue(Group group, const Turn& turn = {}) {
+    if (group.blocks == 0) return;
+    if (launch_.size == groups_per_launch) launch();
+    group.turn = turn;
+    launch_.groups[launch_.size++] = group;
+  }
+
+  void launch(CellOp op = CellOp::assign) {
+    if (launch_.size == 0) return;
+    int blocks = 0;
+    for (int i = 0; i < launch_.size; ++i) blocks += launch_.groups[i].blocks;
+    launch_.op = op;
+    move_groups<<<blocks, block_threads, 0, Cuda{}.stream()>>>(launch_);
+    launch_.size = 0;
+    check_cuda(cudaGetLastError(), "Halo: launching the exchange");
+  }
+
+  void enqueue_packs() {
+    for (std::size_t i = 0; i < packs_.size(); ++i) {
+      Sender& sender = channels_.senders[i];
+      enqueue(packs_[i], waits_in_kernel_ ? sender.begin_turn() : Turn{.buffer = sender.begin()});
+    }
+  }
+
+  void enqueue_unpacks() {
+    for (std::size_t i = 0; i < unpacks_.size(); ++i) {
+      Receiver& receiver = channels_.receivers[i];
+      enqueue(unpacks_[i], waits_in_kernel_ ? receiver.wait_turn() : reading(receiver.wait()));
+    }
+  }
+
+  void commit() {
+    for (Sender& sender : channels_.senders) {
+      waits_in_kernel_ ? sender.commit_turn() : sender.commit();
+    }
+  }
+
+  void release() {
+    for (Receiver& receiver : channels_.receivers) {
+      waits_in_kernel_ ? receiver.release_turn() : receiver.release();
+    }
+    flush_sends();
+  }
+
+  void combine_in_order(const std::vector<Group>& groups, const std::byte* message, CellOp op) {
+    for (const Group& group : groups) {
+      enqueue(group, reading(message));
+      launch(op);
+    }
+  }
+
+  static Turn reading(const std::byte* message) {
+    return {.buffer = const_cast<std::byte*>(message)};
+  }
+
+  std::vector<Group> packs_;
+  std::vector<Group> unpacks_;
+  Group local_;
+  std::vector<std::vector<Group>> single_unpacks_;
+  std::vector<Group> single_local_;
+  Allocation table_;
+  Launch launch_;
+  bool waits_in_kernel_ = false;
+  bool one_launch_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Exchange> make_gpu_exchange(const Team& team, const Call& call, Traffic traffic,
+                                            Channels channels) {
+  return std::make_unique<GpuExchange>(team, call, std::move(traffic), std::move(channels));
+}
+
+}  // namespace sundog::detail

@@ -1,0 +1,130 @@
+#include <sundog/grid/halo_core.hpp>
+
+#include <algorithm>
+
+#include "grid/boxes.hpp"
+#include "grid/exchange.hpp"
+#include "grid/ghost_sources.hpp"
+
+namespace sundog::detail {
+namespace {
+
+std::string describe(const std::vector<Owner>& fields, const PerSide<int, 3>& width, bool corners) {
+  std::string text;
+  for (const Owner& field : fields) text += concat(field_of(field).signature(), "; ");
+  const int rank = field_of(fields.front()).rank();
+  const auto word = [](int cells) { return cells < 0 ? std::string("all") : concat(cells); };
+  for (int axis = 3 - rank; axis < 3; ++axis) {
+    text += concat(axis == 3 - rank ? "width " : " by ", word(width[axis].low));
+    if (width[axis].low != width[axis].high) text += concat("/", word(width[axis].high));
+  }
+  return concat(text, corners ? "" : ", faces only", ", ",
+                field_of(fields.front()).grid().signature());
+}
+
+}  // namespace
+
+HaloCore::HaloCore(std::vector<Owner> fields, const PerSide<int, 3>& width, bool corners,
+                   SourceLine where)
+    : fields_(std::move(fields)), width_(width), corners_(corners) {
+  const Call call("Halo", describe(fields_, width_, corners_), where);
+  agree(field_of(fields_.front()).team(), call, [&] { check_fields(); });
+  to_ghosts_ = make_exchange(call, requests());
+}
+
+HaloCore::~HaloCore() = default;
+
+PerSide<int, 3> HaloCore::width_for(const FieldCore& field) const {
+  PerSide<int, 3> width = field.halo();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (width_[axis].low >= 0) width[axis].low = width_[axis].low;
+    if (width_[axis].high >= 0) width[axis].high = width_[axis].high;
+  }
+  return width;
+}
+
+std::vector<GhostRequest> HaloCore::requests() const {
+  std::vector<GhostRequest> requests;
+  for (const Owner& handle : fields_) {
+    const FieldCore& field = field_of(handle);
+    requests.push_back(ghosts_in_place(field, field.cells(), [this, &field](int pe) {
+      return ghost_boxes(field.owned_by(pe), width_for(field), corners_);
+    }));
+  }
+  return requests;
+}
+
+void HaloCore::check_fields() const {
+  const FieldCore& first = field_of(fields_.front());
+  for (const Owner& handle : fields_) {
+    const FieldCore& field = field_of(handle);
+    check_together("Halo", first, field);
+    if (std::ranges::count(fields_, handle.get(), &Owner::get) > 1) {
+      fail("Halo: the field \"", field.label(), "\" is given twice");
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      for (const int side : {0, 1}) {
+        if (width_[axis][side] <= field.halo()[axis][side]) continue;
+        fail("Halo: a width of ", width_[axis][side], " is more than the ",
+             field.halo()[axis][side], " that \"", field.label(), "\" has");
+      }
+    }
+  }
+}
+
+void HaloCore::check_idle(const char* call) const {
+  if (in_flight_) fail(call, ": the exchange started at ", *in_flight_, " has not been finished");
+}
+
+void HaloCore::exchange() {
+  check_idle("Halo::exchange");
+  to_ghosts_->start_and_finish();
+}
+
+void HaloCore::start(SourceLine where) {
+  check_idle("Halo::start");
+  for (const Owner& field : fields_) {
+    poison_ghosts(field_of(field), width_for(field_of(field)), corners_);
+  }
+  to_ghosts_->start();
+  in_flight_ = where;
+}
+
+void HaloCore::finish() {
+  to_ghosts_->finish();
+  in_flight_.reset();
+}
+
+void HaloCore::accumulate(CellOp op, SourceLine where) {
+  check_idle("Halo::accumulate");
+  if (!to_owners_) {
+    for (const Owner& handle : fields_) {
+      const FieldCore& field = field_of(handle);
+      if (field.cell().scalar != Scalar::opaque) continue;
+      fail("Halo::accumulate: the cells of \"", field.label(), "\" are ", field.type_name(),
+           ", not numbers");
+    }
+    const Call call("Halo::accumulate", describe(fields_, width_, corners_), where);
+    to_owners_ = make_exchange(call, requests(), Direction::to_owners);
+  }
+  to_owners_->combine(op);
+}
+
+Box<3> HaloCore::interior() const {
+  Box<3> box = field_of(fields_.front()).owned();
+  for (const Owner& handle : fields_) {
+    const FieldCore& field = field_of(handle);
+    const PerSide<int, 3> width = width_for(field);
+    for (int axis = 0; axis < 3; ++axis) {
+      box.low[axis] = std::max(box.low[axis], field.owned().low[axis] + width[axis].low);
+      box.high[axis] = std::min(box.high[axis], field.owned().high[axis] - width[axis].high);
+    }
+  }
+  return box.empty() ? Box<3>(box.low, box.low) : box;
+}
+
+std::vector<Box<3>> HaloCore::rim() const {
+  return shell(field_of(fields_.front()).owned(), interior());
+}
+
+}  // namespace sundog::detail

@@ -1,0 +1,213 @@
+#include "grid/traffic.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <map>
+#include <utility>
+
+#include <sundog/pe/peers.hpp>
+#include <sundog/view/copy_engine.hpp>
+
+#include "grid/ghost_sources.hpp"
+
+namespace sundog::detail {
+namespace {
+
+using Origin = GhostPatch::Origin;
+
+class Planner {
+ public:
+  Planner(MemoryKind kind, Direction direction) : direction_(direction) { traffic_.kind = kind; }
+
+  void add(const GhostRequest& request) {
+    const Team& team = request.field->team();
+    const std::vector<Box<3>> mine = request.wanted(team.rank());
+    for (std::size_t i = 0; i < mine.size(); ++i) {
+      for (const GhostPatch& patch : trace(request, mine[i])) {
+        add_wanted(request, patch, request.targets[i]);
+      }
+    }
+    for (int pe = 0; pe < team.size(); ++pe) {
+      if (pe == team.rank()) continue;
+      for (const Box<3>& box : request.wanted(pe)) {
+        for (const GhostPatch& patch : trace(request, box)) add_offered(request, patch, pe);
+      }
+    }
+  }
+
+  Traffic finish(const Team& team) && {
+    if (direction_ == Direction::to_owners) {
+      std::swap(sends_, receives_);
+      reverse(traffic_.local);
+      for (auto* messages : {&sends_, &receives_}) {
+        for (auto& [peer, message] : *messages) reverse(message.copies);
+      }
+    }
+    for (auto& [peer, message] : sends_) traffic_.sends.push_back(std::move(message));
+    for (auto& [peer, message] : receives_) traffic_.receives.push_back(std::move(message));
+    const int here = place_of(team, team.rank()).node;
+    std::ranges::stable_partition(traffic_.sends, [&](const Message& message) {
+      return place_of(team, message.peer).node != here;
+    });
+    return std::move(traffic_);
+  }
+
+ private:
+  std::vector<GhostPatch> trace(const GhostRequest& request, const Box<3>& box) const {
+    std::vector<GhostPatch> patches = trace_ghosts(*request.field, box);
+    if (direction_ == Direction::to_owners) {
+      std::erase_if(patches, [](const GhostPatch& patch) { return patch.beyond_wall; });
+    }
+    return patches;
+  }
+
+  /// Ghosts of this PE.
+  void add_wanted(const GhostRequest& request, const GhostPatch& patch, const Cells& target) {
+    const FieldCore& field = *request.field;
+    if (patch.origin == Origin::value) {
+      traffic_.local.push_back(into(target, patch, from_wall(field, patch)));
+    } else if (patch.origin == Origin::untouched) {
+      if (const auto part = patch.fed_by(field.with_ghosts())) {
+        traffic_.local.push_back(into(target, *part, from_cells(request, *part)));
+      }
+    } else {
+      for (int pe = 0; pe < field.team().size(); ++pe) {
+        const auto part = patch.fed_by(field.owned_by(pe));
+        if (!part) continue;
+        if (pe == field.team().rank()) {
+          traffic_.local.push_back(into(target, *part, from_cells(request, *part)));
+        } else {
+          const Copy copy{.extents = part->box.extents(), .cell = field.cell()};
+          append(receives_, pe, into(target, *part, copy));
+        }
+      }
+    }
+  }
+
+  /// Ghosts of another PE. The sender mirrors and reflects, so the receiver only unpacks.
+  void add_offered(const GhostRequest& request, const GhostPatch& patch, int pe) {
+    if (patch.origin != Origin::owned) return;
+    if (const auto part = patch.fed_by(request.field->owned())) {
+      append(sends_, pe, from_cells(request, *part));
+    }
+  }
+
+  static Copy into(const Cells& target, const GhostPatch& patch, Copy copy) {
+    copy.to = target.at(patch.box.low);
+    copy.to_strides = target.strides;
+    return copy;
+  }
+
+  Copy from_cells(const GhostRequest& request, const GhostPatch& patch) {
+    Copy copy = reflected(*request.field, patch);
+    copy.from = request.source.at(patch.source);
+    for (int axis = 0; axis < 3; ++axis) {
+      copy.from_strides[axis] = request.source.strides[axis] * patch.step[axis];
+    }
+    return copy;
+  }
+
+  Copy from_wall(const FieldCore& field, const GhostPatch& patch) {
+    const auto [axis, side] = patch.wall;
+    const bool varies = field.wall_varies(axis, side);
+    const Box<3> places({}, varies ? patch.box.extents() : Index<3>::filled(1));
+    std::vector<std::byte> values(places.size() * field.cell_bytes());
+    const Cells table = Cells::packed(values.data(), places, field.cell_bytes());
+    for (std::int64_t i = 0; i < places.high[0]; ++i) {
+      for (std::int64_t j = 0; j < places.high[1]; ++j) {
+        for (std::int64_t k = 0; k < places.high[2]; ++k) {
+          const Index<3> moved(i * patch.step[0], j * patch.step[1], k * patch.step[2]);
+          field.wall_value(axis, side, patch.source + moved, table.at({i, j, k}));
+        }
+      }
+    }
+    Copy copy = reflected(field, patch);
+    copy.from = keep(values);
+    if (varies) copy.from_strides = table.strides;
+    return copy;
+  }
+
+  Copy reflected(const FieldCore& field, const GhostPatch& patch) {
+    Copy copy{.extents = patch.box.extents(), .cell = field.cell()};
+    if (patch.pivots.empty()) return copy;
+    std::vector<std::byte> pivots(patch.pivots.size() * field.cell_bytes());
+    for (const auto& [axis, side] : patch.pivots) {
+      field.wall_value(axis, side, {},
+                       &pivots[std::size_t(copy.pivot_count++) * field.cell_bytes()]);
+    }
+    copy.pivots = keep(pivots);
+    return copy;
+  }
+
+  const std::byte* keep(const std::vector<std::byte>& table) {
+    return traffic_.tables.emplace_back(upload(traffic_.kind, table)).data();
+  }
+
+  /// Gives `copy` the next place in the message, packed, on the side that it lacks.
+  static void append(std::map<int, Message>& messages, int peer, Copy copy) {
+    Message& message = messages[peer];
+    message.peer = peer;
+    const std::int64_t bytes = copy.extents.product() * copy.cell.bytes;
+    copy.message_offset = round_up(message.bytes, std::min<std::int64_t>(bytes & -bytes, 16));
+    message.bytes = copy.message_offset + bytes;
+    (copy.to == nullptr ? copy.to_strides : copy.from_strides) =
+        Cells::packed(nullptr, {{}, copy.extents}, copy.cell.bytes).strides;
+    message.copies.push_back(copy);
+  }
+
+  static void reverse(std::vector<Copy>& copies) {
+    for (Copy& copy : copies) {
+      copy.from = std::exchange(copy.to, const_cast<std::byte*>(copy.from));
+      std::swap(copy.to_strides, copy.from_strides);
+    }
+  }
+
+  Direction direction_;
+  Traffic traffic_;
+  std::map<int, Message> sends_;
+  std::map<int, Message> receives_;
+};
+
+}  // namespace
+
+Allocation upload(MemoryKind kind, std::span<const std::byte> bytes) {
+  Allocation memory(kind, bytes.size(), "table", Initial::uninitialized);
+  copy_bytes(memory.data(), kind, bytes.data(), MemoryKind::host, bytes.size());
+  return memory;
+}
+
+Copy Copy::in_memory_order() const {
+  const Index<3>& strides = to != nullptr ? to_strides : from_strides;
+  std::array order{0, 1, 2};
+  std::ranges::stable_sort(order, std::greater<>(), [&](int axis) {
+    return extents[axis] == 1 ? INT64_MAX : std::abs(strides[axis]);
+  });
+  Copy sorted = *this;
+  for (int axis = 0; axis < 3; ++axis) {
+    sorted.extents[axis] = extents[order[axis]];
+    sorted.to_strides[axis] = to_strides[order[axis]];
+    sorted.from_strides[axis] = from_strides[order[axis]];
+  }
+  return sorted;
+}
+
+bool Copy::has_plain_rows() const {
+  return pivot_count == 0 && to_strides[2] == cell.bytes && from_strides[2] == cell.bytes;
+}
+
+GhostRequest ghosts_in_place(const FieldCore& field, const Cells& cells,
+                             GhostRequest::Wanted wanted) {
+  GhostRequest request{.field = &field, .source = cells, .wanted = std::move(wanted)};
+  request.targets.assign(request.wanted(field.team().rank()).size(), cells);
+  return request;
+}
+
+Traffic plan_traffic(const std::vector<GhostRequest>& requests, Direction direction) {
+  const FieldCore& first = *requests.front().field;
+  Planner planner(working_kind(first.kind()), direction);
+  for (const GhostRequest& request : requests) planner.add(request);
+  return std::move(planner).finish(first.team());
+}
+
+}  // namespace sundog::detail

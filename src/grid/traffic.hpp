@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include <sundog/grid/field_core.hpp>
+#include <sundog/pe/channel.hpp>
+
+// The plan of an exchange: which boxes of cells to copy into each message, out of each message, and
+// within this PE. Both ends of a message derive its layout from the same boxes, so none is sent.
+namespace sundog::detail {
+
+/// Whether loops over this kind of memory run on a GPU.
+constexpr bool runs_on_gpu(MemoryKind kind) {
+  return kind == MemoryKind::cuda || kind == MemoryKind::managed;
+}
+
+/// The kind of memory for the buffers and tables that serve fields of this kind.
+constexpr MemoryKind working_kind(MemoryKind kind) {
+  if (runs_on_gpu(kind)) return MemoryKind::cuda;
+  return kind == MemoryKind::mock ? kind : MemoryKind::host;
+}
+
+/// A copy of `bytes` in memory of that kind.
+Allocation upload(MemoryKind kind, std::span<const std::byte> bytes);
+
+/// One box of cells to move. A null side lies in the message, at `message_offset`.
+struct Copy {
+  std::byte* to = nullptr;
+  const std::byte* from = nullptr;
+  std::int64_t message_offset = 0;
+  Index<3> extents;
+  Index<3> to_strides;
+  Index<3> from_strides;
+  CellType cell;
+  int pivot_count = 0;
+  const std::byte* pivots = nullptr;  ///< cells to reflect each copied cell in, in turn
+
+  /// The same copy with its axes ordered so that the last runs most closely through the array.
+  Copy in_memory_order() const;
+  /// Whether its rows are unbroken runs of bytes on both sides, which need no arithmetic.
+  bool has_plain_rows() const;
+};
+
+struct Message {
+  int peer = 0;
+  std::int64_t bytes = 0;
+  std::vector<Copy> copies;
+};
+
+struct Traffic {
+  MemoryKind kind = MemoryKind::host;  ///< a working_kind
+  std::vector<Message> sends;          ///< to other nodes first, since those take longest
+  std::vector<Message> receives;       ///< in rank order
+  std::vector<Copy> local;
+  std::vector<Allocation> tables;  ///< the wall values that copies read
+};
+
+/// One field's part in an exchange.
+struct GhostRequest {
+  using Wanted = std::function<std::vector<Box<3>>(int pe)>;
+
+  const FieldCore* field = nullptr;
+  Cells source;                ///< holds this PE's owned cells: the field's storage, or a stand-in
+  Wanted wanted;               ///< the ghosts that a PE asks for
+  std::vector<Cells> targets;  ///< holds each of the boxes that this PE wants
+};
+
+/// The request to fill ghosts in the same array that holds the owned cells.
+GhostRequest ghosts_in_place(const FieldCore& field, const Cells& cells,
+                             GhostRequest::Wanted wanted);
+
+enum class Direction {
+  to_ghosts,
+  to_owners,  ///< the reverse, for the ghosts that are images of owned cells
+};
+
+/// Not collective. The fields must share a team and a working_kind.
+Traffic plan_traffic(const std::vector<GhostRequest>& requests, Direction direction);
+
+}  // namespace sundog::detail

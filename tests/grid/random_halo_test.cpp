@@ -1,0 +1,120 @@
+// Random grids, widths and boundaries, with every ghost compared against the model.
+
+#include <gtest/gtest.h>
+
+#include "support/routes.hpp"
+#include "support/wall_model.hpp"
+
+namespace sundog::test {
+namespace {
+
+template <class T, int Rank>
+struct Case {
+  Case(Dice& dice, const WallModel<Rank>& common) : model(common) {
+    model.draw_rules(dice, Rule::untouched, Rule::antimirror);
+    for (int axis = 0; axis < Rank; ++axis) {
+      model.staggered[axis] = dice.one_in(4);
+      halo[axis] = {dice.between(0, 4), dice.between(0, 4)};
+    }
+  }
+
+  static T make(int value) { return static_cast<T>(value); }
+  static T inside(const Index<Rank>& index, int round) {
+    std::int64_t number = round;
+    for (int axis = 0; axis < Rank; ++axis) number = number * 41 + index[axis];
+    return static_cast<T>(number);
+  }
+
+  Field<T, Rank> field(const Grid<Rank>& grid, bool column_major) const {
+    const FieldOptions<Rank> options{halo, model.boundary(make), model.staggered};
+    const Field<T, Rank> own("own", grid, options);
+    if (!column_major) return own;
+    const View<Dynamic<T, Rank>, LayoutLeft> array("array", own.with_ghosts().extents());
+    return Field<T, Rank>::wrap("wrapped", grid, array, options);
+  }
+
+  void write(const Field<T, Rank>& field, int round) const {
+    const Box<Rank> owned = field.owned();
+    fill(field, field.with_ghosts(), [&](const Index<Rank>& index) {
+      return owned.contains(index) ? inside(index, round) : static_cast<T>(-1);
+    });
+  }
+
+  void check(const Field<T, Rank>& field, int round, bool corners) const {
+    const std::vector<T> cells = cells_in(field, field.with_ghosts());
+    const Box<Rank> owned = field.owned();
+    auto got = cells.begin();
+    int wrong = 0;
+    for_each_index(field.with_ghosts(), [&](const Index<Rank>& index) {
+      int axes_out = 0;
+      bool reflected = false;
+      for (int axis = 0; axis < Rank; ++axis) {
+        axes_out += index[axis] < owned.low[axis] || index[axis] >= owned.high[axis];
+        reflected |=
+            model.rules[axis].low == Rule::antimirror || model.rules[axis].high == Rule::antimirror;
+      }
+      auto want =
+          model.template at<T>(index, [&](const auto& at) { return inside(at, round); }, make);
+      if (axes_out > 1 && !corners) want = static_cast<T>(-1);
+      // The image of an untouched ghost is -1 too, unless a wall reflects it.
+      if (!want && !reflected) want = static_cast<T>(-1);
+      if (want && *got != *want && wrong++ == 0) {
+        ADD_FAILURE() << field.label() << to_string(index) << " is " << +*got << ", not " << +*want;
+      }
+      ++got;
+    });
+  }
+
+  WallModel<Rank> model;
+  PerSide<int, Rank> halo;
+};
+
+template <int Rank>
+void exchange_random_fields(Pe& pe, unsigned seed, int longest) {
+  SCOPED_TRACE(testing::Message() << "rank " << Rank << ", seed " << seed << ", PE " << pe.rank()
+                                  << " of " << pe.size());
+  Dice dice(seed);
+  WallModel<Rank> common;
+  for (int axis = 0; axis < Rank; ++axis) {
+    common.cells[axis] = dice.between(1, dice.one_in(3) ? 4 : longest);
+    common.periodic[axis] = dice.one_in(3);
+  }
+  const Grid<Rank> grid(pe, common.cells, {common.periodic, draw_pe_grid<Rank>(dice, pe.size())});
+  const Case<std::int16_t, Rank> narrow(dice, common);
+  const Case<double, Rank> wide(dice, common);
+  const auto u = narrow.field(grid, dice.one_in(3));
+  const auto v = wide.field(grid, dice.one_in(3));
+  const bool corners = !dice.one_in(4);
+  const Halo halo({.corners = corners}, u, v);
+  for (int round = 0; round < 3; ++round) {
+    narrow.write(u, round);
+    wide.write(v, round);
+    round == 1 ? halo.start().finish() : halo.exchange();
+    narrow.check(u, round, corners);
+    wide.check(v, round, corners);
+  }
+}
+
+void exchange_on(int pes, unsigned seeds) {
+  on_pes(pes, [&](Pe& pe) {
+    for (unsigned seed = 1000 * pes; seed < 1000 * pes + seeds; ++seed) {
+      exchange_random_fields<1>(pe, seed, 40);
+      exchange_random_fields<2>(pe, seed, 37);
+      exchange_random_fields<3>(pe, seed, 13);
+    }
+  });
+}
+
+TEST(RandomHalos, MatchTheModel) {
+  const unsigned seeds = SUNDOG_DEFAULT_CUDA || is_launched() ? 12 : 60;
+  for (const int pes : {1, 2, 3, 4, 6}) exchange_on(pes, seeds);
+}
+
+TEST(RandomHalos, MatchTheModelOnManyPes) {
+  if (is_launched()) GTEST_SKIP() << "only threads come in such numbers";
+  exchange_on(64, SUNDOG_DEFAULT_CUDA ? 1 : 3);
+  if (!SUNDOG_DEFAULT_CUDA) exchange_on(256, 1);
+}
+
+}  // namespace
+}  // namespace sundog::test

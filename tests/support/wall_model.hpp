@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "support/fields.hpp"
+
+// What every ghost should hold, said one cell at a time and without the library's help.
+namespace sundog::test {
+
+enum class Rule { untouched, constant, varying, clamp, mirror, antimirror };
+
+template <int Rank>
+struct WallModel {
+  Index<Rank> cells;
+  PerAxis<bool, Rank> periodic;
+  PerAxis<bool, Rank> staggered;
+  PerSide<Rule, Rank> rules;
+
+  /// Draws the rules from `least` up to `most`.
+  void draw_rules(Dice& dice, Rule least, Rule most) {
+    const auto draw = [&] {
+      return static_cast<Rule>(dice.between(static_cast<int>(least), static_cast<int>(most)));
+    };
+    for (int axis = 0; axis < Rank; ++axis) rules[axis] = {draw(), draw()};
+  }
+
+  Index<Rank> points() const {
+    Index<Rank> result = cells;
+    for (int axis = 0; axis < Rank; ++axis) result[axis] += staggered[axis] && !periodic[axis];
+    return result;
+  }
+
+  static int constant(int axis, int side) { return 3 + 2 * axis + side; }
+  static int varying(const Index<Rank>& index) {
+    std::int64_t value = 0;
+    for (int axis = 0; axis < Rank; ++axis) value = value * 7 + index[axis] + 20;
+    return static_cast<int>(value % 101);
+  }
+
+  /// The same rules for the library; `make(int)` gives a cell.
+  template <class Make>
+  PerSide<Boundary, Rank> boundary(const Make& make) const {
+    const auto of = [&](int axis, int side) {
+      switch (rules[axis][side]) {
+        case Rule::constant:
+          return Boundary::value(make(constant(axis, side)));
+        case Rule::varying:
+          return Boundary::value([make](const Index<Rank>& index) { return make(varying(index)); });
+        case Rule::clamp:
+          return Boundary::clamp();
+        case Rule::mirror:
+          return Boundary::mirror();
+        case Rule::antimirror:
+          return Boundary::antimirror(constant(axis, side));
+        default:
+          return Boundary::untouched();
+      }
+    };
+    PerSide<Boundary, Rank> result;
+    for (int axis = 0; axis < Rank; ++axis) result[axis] = {of(axis, 0), of(axis, 1)};
+    return result;
+  }
+
+  /// The value at any index, from `inside(index)`; none if it comes from an untouched wall.
+  template <class T, class Inside, class Make>
+  std::optional<T> at(Index<Rank> index, const Inside& inside, const Make& make) const {
+    const Index<Rank> extents = points();
+    for (int axis = 0; axis < Rank; ++axis) {
+      if (periodic[axis])
+        index[axis] = (index[axis] % extents[axis] + extents[axis]) % extents[axis];
+    }
+    for (int axis = Rank - 1; axis >= 0; --axis) {
+      const std::int64_t last = extents[axis] - 1;
+      if (index[axis] >= 0 && index[axis] <= last) continue;
+      const int side = index[axis] < 0 ? 0 : 1;
+      const Rule rule = rules[axis][side];
+      if (rule == Rule::untouched) return std::nullopt;
+      if (rule == Rule::constant) return make(constant(axis, side));
+      if (rule == Rule::varying) return make(varying(index));
+      const std::int64_t beyond = side == 0 ? -index[axis] : index[axis] - last;
+      const std::int64_t within = rule == Rule::clamp ? 0 : staggered[axis] ? beyond : beyond - 1;
+      index[axis] = side == 0 ? within : last - within;
+      std::optional<T> image = at<T>(index, inside, make);
+      if constexpr (std::is_arithmetic_v<T>) {
+        if (image && rule == Rule::antimirror)
+          image = static_cast<T>(2 * static_cast<T>(constant(axis, side)) - *image);
+      }
+      return image;
+    }
+    return inside(index);
+  }
+};
+
+/// A random way to write `pes` as a PE grid; sometimes all zeros, which leaves it to the library.
+template <int Rank>
+PerAxis<int, Rank> draw_pe_grid(Dice& dice, int pes) {
+  if (dice.one_in(4)) return 0;
+  PerAxis<int, Rank> grid = 1;
+  for (int factor = 2; pes > 1; ++factor) {
+    for (; pes % factor == 0; pes /= factor) grid[dice.between(0, Rank - 1)] *= factor;
+  }
+  return grid;
+}
+
+}  // namespace sundog::test
