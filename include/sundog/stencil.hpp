@@ -1,0 +1,5 @@
+#pragma once
+
+#include <sundog/stencil/apply.hpp>
+#include <sundog/stencil/iterate.hpp>
+#include <sundog/stencil/window.hpp>

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+#include <sundog/stencil/jobs.hpp>
+#include <sundog/stencil/options.hpp>
+
+namespace sundog::detail {
+
+/// A call of apply or iterate without its types.
+struct StencilCall {
+  std::span<const FieldCore* const> outputs;
+  std::span<const FieldCore* const> inputs;  ///< for iterate, the outputs come first
+  std::span<const int> radii;                ///< of each input's Window
+  bool corners = false;
+  Kernels kernels;
+  SourceLine where;
+};
+
+void run_apply(const StencilCall& call, const ApplyOptions& options);
+IterateResult run_iterate(const StencilCall& call, std::int64_t steps,
+                          const IterateOptions& options);
+
+}  // namespace sundog::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+
+#include <sundog/exec/exact_sum.hpp>
+#include <sundog/exec/transform_reduce.hpp>
+#include <sundog/grid/field_core.hpp>
+
+// How much one step changed a field: the exact sum of (new - old)^2 over this PE's cells.
+namespace sundog::detail {
+
+/// Rows are taken as runs of numbers, whatever cells those make up. T is void for any integer.
+template <class T>
+struct SquaredChange {
+  SUNDOG_INLINE double operator()(std::int64_t plane, std::int64_t row, std::int64_t part) const {
+    const std::byte* a = after.data + plane * after.strides[0] + row * after.strides[1];
+    const std::byte* b = before.data + plane * before.strides[0] + row * before.strides[1];
+    double change = 0;
+    const auto subtract = [&](auto zero) {
+      using Part = decltype(zero);
+      change = static_cast<double>(reinterpret_cast<const Part*>(a)[part]) -
+               static_cast<double>(reinterpret_cast<const Part*>(b)[part]);
+    };
+    if constexpr (std::is_void_v<T>) {
+      visit_scalar(scalar, subtract);
+    } else {
+      subtract(T{});
+    }
+    return change * change;
+  }
+
+  Cells after;
+  Cells before;
+  Scalar scalar;
+};
+
+template <class Exec>
+ExactAccumulator squared_change(const FieldCore& field, const Cells& after, const Cells& before) {
+  const Box<3> owned = field.owned();
+  Box<3> parts({}, owned.extents(), Fastest::last);
+  parts.high[2] *= field.cell().components;
+  const auto sum = [&]<class T>(SquaredChange<T> body) {
+    body = {after.part(owned), before.part(owned), field.cell().scalar};
+    return accumulate(Exec{}, parts, ExactSum{}, body, "the norm of a step");
+  };
+  if (field.cell().scalar == Scalar::f32) return sum(SquaredChange<float>{});
+  if (field.cell().scalar == Scalar::f64) return sum(SquaredChange<double>{});
+  return sum(SquaredChange<void>{});
+}
+
+ExactAccumulator squared_change_on_gpu(const FieldCore& field, const Cells& after,
+                                       const Cells& before);
+
+}  // namespace sundog::detail

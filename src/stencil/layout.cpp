@@ -1,0 +1,125 @@
+#include "stencil/layout.hpp"
+
+#include <algorithm>
+
+#include "grid/boxes.hpp"
+
+namespace sundog::detail {
+
+Box<3> unbounded_where_periodic(const GridCore& grid, Box<3> box) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!grid.periodic(axis)) continue;
+    box.low[axis] = -2 * max_grid_cells;
+    box.high[axis] = 2 * max_grid_cells;
+  }
+  return box;
+}
+
+StencilLayout::StencilLayout(const StencilCall& call)
+    : outputs(call.outputs.begin(), call.outputs.end()),
+      inputs(call.inputs.begin(), call.inputs.end()),
+      radii(call.radii.begin(), call.radii.end()),
+      corners(call.corners) {}
+
+bool StencilLayout::matches(const StencilCall& call) const {
+  return std::ranges::equal(outputs, call.outputs) && std::ranges::equal(inputs, call.inputs) &&
+         std::ranges::equal(radii, call.radii) && corners == call.corners;
+}
+
+std::string StencilLayout::signature() const {
+  std::string text = corners ? "Full, writing" : "Star, writing";
+  for (const FieldCore* field : outputs) text += concat(" \"", field->label(), "\",");
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    text += concat(" radius ", radii[i], " of ", inputs[i]->signature(), ",");
+  }
+  return concat(text, " ", grid().signature());
+}
+
+void StencilLayout::check(std::string_view name) const {
+  for (const FieldCore* field : outputs) {
+    check_together(name, *outputs.front(), *field);
+    if (std::ranges::count(outputs, field) > 1) {
+      fail(name, ": \"", field->label(), "\" is given twice as an output");
+    }
+  }
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const FieldCore& field = *inputs[i];
+    check_together(name, *outputs.front(), field);
+    for (int axis = 3 - rank(); axis < 3; ++axis) {
+      const int width = std::min(field.halo()[axis].low, field.halo()[axis].high);
+      if (width >= radii[i]) continue;
+      fail(name, ": the update reads \"", field.label(), "\" through a Window of radius ", radii[i],
+           ", but its halo is ", width, " wide; give it {.halo = ", radii[i], "}");
+    }
+  }
+  constexpr std::int64_t longest_gpu_axis = std::int64_t{1} << 30;
+  const Index<3> extents = computed().extents();
+  if (on_gpu() && rank() > 1 && std::max({extents[0], extents[1], extents[2]}) > longest_gpu_axis) {
+    fail(name, ": on a GPU a block has at most 2^30 cells along an axis, not ",
+         to_string(extents, rank()));
+  }
+}
+
+Box<3> StencilLayout::with_end_points(Box<3> box) const {
+  for (int axis = 0; axis < 3 && !box.empty(); ++axis) {
+    if (box.high[axis] < grid().domain().high[axis]) continue;
+    box.high[axis] += std::ranges::any_of(
+        outputs, [axis](const FieldCore* field) { return field->has_end_point(axis); });
+  }
+  return box;
+}
+
+Box<3> StencilLayout::computed_by(int pe) const { return with_end_points(grid().owned_by(pe)); }
+
+Box<3> StencilLayout::owned_by_all() const {
+  Box<3> box = computed();
+  for (const auto* fields : {&outputs, &inputs}) {
+    for (const FieldCore* field : *fields) box = intersection(box, field->owned());
+  }
+  return box;
+}
+
+bool StencilLayout::overruns(const FieldCore& field, int axis) const {
+  return with_end_points(grid().domain()).high[axis] > field.domain().high[axis];
+}
+
+Index<3> StencilLayout::radius(int input) const {
+  Index<3> cells;
+  for (int axis = 3 - rank(); axis < 3; ++axis) cells[axis] = radii[input];
+  return cells;
+}
+
+Box<3> StencilLayout::readable(int input) const {
+  const Box<3> box = with_end_points(grid().domain()).grown(radius(input), radius(input));
+  return unbounded_where_periodic(grid(), box);
+}
+
+PassShape StencilLayout::pass_shape() const {
+  PassShape shape{.domain = unbounded_where_periodic(grid(), with_end_points(grid().domain()))};
+  shape.unwalled = shape.domain;
+  for (const FieldCore* state : outputs) {
+    shape.unwalled =
+        intersection(shape.unwalled, unbounded_where_periodic(grid(), state->domain()));
+  }
+  for (int axis = 3 - rank(); axis < 3; ++axis) {
+    if (grid().periodic(axis)) shape.period[axis] = grid().domain().high[axis];
+    // The mirror image of the extra layer of ghosts lies one cell further in as well.
+    const bool extra_layer = shape.unwalled.high[axis] < shape.domain.high[axis];
+    shape.reach[axis] = std::ranges::max(radii) + (extra_layer ? 1 : 0);
+  }
+  return shape;
+}
+
+GhostRequest StencilLayout::step_ghosts(int input, const Cells& cells) const {
+  const FieldCore& field = *inputs[input];
+  const bool with_corners =
+      corners || overruns(field, 0) || overruns(field, 1) || overruns(field, 2);
+  return ghosts_in_place(field, cells, [this, &field, input, with_corners](int pe) {
+    if (computed_by(pe).empty()) return std::vector<Box<3>>();
+    const Box<3> read = computed_by(pe).grown(radius(input), radius(input));
+    const Box<3> owned = intersection(field.owned_by(pe), read);
+    return with_corners ? shell(read, owned) : faces(read, owned);
+  });
+}
+
+}  // namespace sundog::detail

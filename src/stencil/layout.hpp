@@ -1,0 +1,61 @@
+#pragma once
+
+#include <vector>
+
+#include <sundog/stencil/stencil_call.hpp>
+
+#include "grid/traffic.hpp"
+
+namespace sundog::detail {
+
+/// The fields of a stencil, and which of their cells it computes and reads.
+///
+/// Outputs that are staggered differently are computed together, over the union of their points. At
+/// an end point, a field without one is read in its ghosts, one layer further out than elsewhere.
+class StencilLayout {
+ public:
+  explicit StencilLayout(const StencilCall& call);
+
+  int rank() const { return outputs.front()->rank(); }
+  const GridCore& grid() const { return outputs.front()->grid(); }
+  const Team& team() const { return grid().team(); }
+  MemoryKind kind() const { return outputs.front()->kind(); }
+  bool on_gpu() const { return runs_on_gpu(kind()); }
+
+  /// Whether this describes the same fields and shape.
+  bool matches(const StencilCall& call) const;
+  /// What PEs must agree on.
+  std::string signature() const;
+  /// Throws an Error that starts with `name` if the fields can't be used together so.
+  void check(std::string_view name) const;
+
+  /// The points that a PE computes: those that it owns of any output.
+  Box<3> computed_by(int pe) const;
+  Box<3> computed() const { return computed_by(team().rank()); }
+  /// The points that this PE owns of every field.
+  Box<3> owned_by_all() const;
+
+  /// Whether some output has an end point on this axis, and the field has none.
+  bool overruns(const FieldCore& field, int axis) const;
+  /// An input's domain with the ghosts beyond its walls that are read; endless where periodic.
+  Box<3> readable(int input) const;
+  /// An input's radius on each axis.
+  Index<3> radius(int input) const;
+  PassShape pass_shape() const;
+
+  /// The request for the ghosts of an input that one step reads, in place in `cells`.
+  GhostRequest step_ghosts(int input, const Cells& cells) const;
+
+  std::vector<const FieldCore*> outputs;
+  std::vector<const FieldCore*> inputs;
+  std::vector<int> radii;
+  bool corners;
+
+ private:
+  Box<3> with_end_points(Box<3> box) const;
+};
+
+/// `box` stretched without end along the periodic axes of `grid`.
+Box<3> unbounded_where_periodic(const GridCore& grid, Box<3> box);
+
+}  // namespace sundog::detail

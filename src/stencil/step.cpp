@@ -1,0 +1,126 @@
+#include "stencil/step.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <sundog/view/host_threads.hpp>
+
+#include "grid/boxes.hpp"
+#include "stencil/machine.hpp"
+
+namespace sundog::detail {
+
+PlaneCursor cursor_at(const Cells& cells, Index<3> corner, int rank, std::int64_t planes_before) {
+  corner[march_axis(rank)] -= planes_before;
+  return {cells.at(corner), cells.strides[march_axis(rank)], cells.strides[1], nullptr, 0};
+}
+
+Step::Step(const StencilLayout& layout, std::vector<Cells> inputs, std::vector<Cells> outputs)
+    : layout_(layout), inputs_(std::move(inputs)), outputs_(std::move(outputs)) {
+  for (std::size_t o = 0; o < outputs_.size(); ++o) {
+    outputs_[o] = outputs_[o].part(layout.outputs[o]->owned());
+  }
+  if (layout.on_gpu()) multiprocessors_ = gpu_sizes().multiprocessors;
+}
+
+std::unique_ptr<Exchange> Step::plan_exchange(const Call& call, int first, int last) const {
+  std::vector<GhostRequest> requests;
+  for (int i = first; i < last; ++i) {
+    const FieldCore& field = *layout_.inputs[i];
+    const bool overruns =
+        layout_.overruns(field, 0) || layout_.overruns(field, 1) || layout_.overruns(field, 2);
+    if (layout_.radii[i] > 0 || overruns) requests.push_back(layout_.step_ghosts(i, inputs_[i]));
+  }
+  return requests.empty() ? nullptr : make_exchange(call, requests);
+}
+
+void Step::run(const Kernels& kernels, std::int64_t step) {
+  if (layout_.grid().owned().empty()) return;
+  if (layout_.on_gpu()) {
+    return kernels.gpu_step(kernels.functor, {.box = layout_.computed(),
+                                              .step = step,
+                                              .inputs = inputs_.data(),
+                                              .outputs = outputs_.data(),
+                                              .multiprocessors = multiprocessors_});
+  }
+  if (planned_threads_ != current_threads()) plan_tasks(current_threads());
+  const MockDeviceScope mock(layout_.kind() == MemoryKind::mock);
+  fork(useful_threads_, [&](int part, int parts) {
+    const std::int64_t end = share_start(std::ssize(tasks_), part + 1, parts);
+    for (std::int64_t i = share_start(std::ssize(tasks_), part, parts); i < end; ++i) {
+      HostSweep sweep = tasks_[i].sweep;
+      sweep.step = step;
+      sweep.inputs = tasks_[i].cursors.data();
+      sweep.outputs = sweep.inputs + inputs_.size();
+      kernels.host_step(kernels.functor, sweep);
+    }
+  });
+}
+
+void Step::plan_tasks(int threads) {
+  constexpr std::int64_t cells_worth_a_thread = 8192;
+  const Box<3> main = layout_.grid().owned();
+  const int march = march_axis(layout_.rank());
+  planned_threads_ = threads;
+  useful_threads_ =
+      static_cast<int>(std::clamp<std::int64_t>(main.size() / cells_worth_a_thread, 1, threads));
+  tasks_.clear();
+  discarded_rows_.clear();
+
+  // The planes that are read more than once must stay in the cache until their last use.
+  std::int64_t bytes_per_cell = 0;
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    bytes_per_cell += std::int64_t{2 * layout_.radii[i] + 2} * layout_.inputs[i]->cell_bytes();
+  }
+  Index<3> piece = leading_piece(main, cache_sizes().level2 / 2 / bytes_per_cell);
+  piece[march] = main.extent(march);
+
+  // Each thread gets a slab, cut from the slowest axis that has enough to go round.
+  int cut = 3 - layout_.rank();
+  while (cut < 2 && main.extent(cut) < useful_threads_) ++cut;
+  for (int thread = 0; thread < useful_threads_; ++thread) {
+    Box<3> share = main;
+    share.low[cut] += share_start(main.extent(cut), thread, useful_threads_);
+    share.high[cut] = main.low[cut] + share_start(main.extent(cut), thread + 1, useful_threads_);
+    for (const Box<3>& box : tiles(share, piece)) add_task(box);
+  }
+
+  // The end points, in boxes that each output either owns or doesn't.
+  const Box<3> computed = layout_.computed();
+  for (int ends = 1; ends < 8; ++ends) {
+    Box<3> box = main;
+    for (int axis = 0; axis < 3; ++axis) {
+      if ((ends >> axis & 1) == 0) continue;
+      box.low[axis] = main.high[axis];
+      box.high[axis] = computed.high[axis];
+    }
+    if (!box.empty()) add_task(box);
+  }
+}
+
+void Step::add_task(const Box<3>& box) {
+  const int rank = layout_.rank();
+  Task task{{.first = box.low,
+             .extents = box.extents(),
+             .past_aligned = box.low[2] - layout_.grid().owned().low[2]}};
+  for (int i = 0; i < std::ssize(inputs_); ++i) {
+    task.cursors.push_back(
+        cursor_at(inputs_[i], box.low, rank, layout_.radius(i)[march_axis(rank)]));
+    for (const Cells& output : outputs_) {
+      task.sweep.in_place |= output.data == inputs_[i].at(output.box.low);
+    }
+  }
+  for (std::size_t o = 0; o < outputs_.size(); ++o) {
+    if (outputs_[o].box.contains(box.low)) {
+      task.cursors.push_back(cursor_at(outputs_[o], box.low, rank, 0));
+    } else {
+      const std::size_t bytes = box.extent(2) * layout_.outputs[o]->cell_bytes();
+      const Allocation& row =
+          discarded_rows_.emplace_back(MemoryKind::host, bytes, "a stencil's row");
+      task.cursors.push_back({row.data(), 0, 0, nullptr, 0});
+    }
+  }
+  tasks_.push_back(std::move(task));
+}
+
+}  // namespace sundog::detail
