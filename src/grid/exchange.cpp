@@ -15,10 +15,10 @@ std::vector<ChannelRequest> channels_for(const std::vector<Message>& messages) {
 }  // namespace
 
 std::unique_ptr<Exchange> make_exchange(const Call& call, const std::vector<GhostRequest>& requests,
-                                        Direction direction) {
+                                        Flow flow) {
   const Team& team = requests.front().field->team();
   Traffic traffic;
-  agree(team, call, [&] { traffic = plan_traffic(requests, direction); });
+  agree(team, call, [&] { traffic = plan_traffic(requests, flow); });
   Channels channels = open_channels(team, call, traffic.kind, channels_for(traffic.sends),
                                     channels_for(traffic.receives));
   if constexpr (SUNDOG_HAS_CUDA) {

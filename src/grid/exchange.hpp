@@ -43,7 +43,7 @@ class Exchange {
 
 /// Collective. The cells that the requests name must outlive the result.
 std::unique_ptr<Exchange> make_exchange(const Call& call, const std::vector<GhostRequest>& requests,
-                                        Direction direction = Direction::to_ghosts);
+                                        Flow flow = Flow::to_ghosts);
 
 std::unique_ptr<Exchange> make_host_exchange(Traffic traffic, Channels channels);
 std::unique_ptr<Exchange> make_gpu_exchange(const Team& team, const Call& call, Traffic traffic,

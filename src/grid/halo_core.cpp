@@ -105,7 +105,7 @@ void HaloCore::accumulate(CellOp op, SourceLine where) {
            ", not numbers");
     }
     const Call call("Halo::accumulate", describe(fields_, width_, corners_), where);
-    to_owners_ = make_exchange(call, requests(), Direction::to_owners);
+    to_owners_ = make_exchange(call, requests(), Flow::to_owners);
   }
   to_owners_->combine(op);
 }

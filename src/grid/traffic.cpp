@@ -18,7 +18,7 @@ using Origin = GhostPatch::Origin;
 
 class Planner {
  public:
-  Planner(MemoryKind kind, Direction direction) : direction_(direction) { traffic_.kind = kind; }
+  Planner(MemoryKind kind, Flow flow) : flow_(flow) { traffic_.kind = kind; }
 
   void add(const GhostRequest& request) {
     const Team& team = request.field->team();
@@ -37,7 +37,7 @@ class Planner {
   }
 
   Traffic finish(const Team& team) && {
-    if (direction_ == Direction::to_owners) {
+    if (flow_ == Flow::to_owners) {
       std::swap(sends_, receives_);
       reverse(traffic_.local);
       for (auto* messages : {&sends_, &receives_}) {
@@ -56,7 +56,7 @@ class Planner {
  private:
   std::vector<GhostPatch> trace(const GhostRequest& request, const Box<3>& box) const {
     std::vector<GhostPatch> patches = trace_ghosts(*request.field, box);
-    if (direction_ == Direction::to_owners) {
+    if (flow_ == Flow::to_owners) {
       std::erase_if(patches, [](const GhostPatch& patch) { return patch.beyond_wall; });
     }
     return patches;
@@ -163,7 +163,7 @@ class Planner {
     }
   }
 
-  Direction direction_;
+  Flow flow_;
   Traffic traffic_;
   std::map<int, Message> sends_;
   std::map<int, Message> receives_;
@@ -203,9 +203,9 @@ GhostRequest ghosts_in_place(const FieldCore& field, const Cells& cells,
   return request;
 }
 
-Traffic plan_traffic(const std::vector<GhostRequest>& requests, Direction direction) {
+Traffic plan_traffic(const std::vector<GhostRequest>& requests, Flow flow) {
   const FieldCore& first = *requests.front().field;
-  Planner planner(working_kind(first.kind()), direction);
+  Planner planner(working_kind(first.kind()), flow);
   for (const GhostRequest& request : requests) planner.add(request);
   return std::move(planner).finish(first.team());
 }

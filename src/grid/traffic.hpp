@@ -72,12 +72,12 @@ struct GhostRequest {
 GhostRequest ghosts_in_place(const FieldCore& field, const Cells& cells,
                              GhostRequest::Wanted wanted);
 
-enum class Direction {
+enum class Flow {
   to_ghosts,
   to_owners,  ///< the reverse, for the ghosts that are images of owned cells
 };
 
 /// Not collective. The fields must share a team and a working_kind.
-Traffic plan_traffic(const std::vector<GhostRequest>& requests, Direction direction);
+Traffic plan_traffic(const std::vector<GhostRequest>& requests, Flow flow);
 
 }  // namespace sundog::detail

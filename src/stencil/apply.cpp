@@ -55,7 +55,7 @@ class ApplyPlan final : public StencilPlan {
 
   std::vector<Cells> inputs_;
   std::vector<Cells> outputs_;
-  std::optional<Step> step_;
+  std::optional<SingleStep> step_;
   std::unique_ptr<Exchange> exchange_;
 };
 

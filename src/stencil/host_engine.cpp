@@ -46,8 +46,7 @@ HostTiling choose_tiling(const StencilLayout& layout, int depth, int threads) {
         caches.level2 * 75 / 100 / (cell_bytes * (1 + (depth + 1) * reach[0]));
     const std::int64_t margins = 2 * reach[1] * depth;
     tile[2] =
-        evenly(block[2], knob("W", std::max(2 * column_unit, plane_cells / (margins * 6 + 1))),
-               column_unit);
+        evenly(block[2], std::max(2 * column_unit, plane_cells / (margins * 6 + 1)), column_unit);
     tile[1] = evenly(block[1], std::max(margins, plane_cells / (tile[2] + margins) - margins));
   }
 

@@ -50,7 +50,7 @@ class IteratePlan final : public StencilPlan {
   void pass(const Run& run, int side, int depth, std::int64_t done);
 
   std::array<std::vector<Cells>, 2> arrays_;  ///< of every input; coefficients have only one
-  std::array<std::optional<Step>, 2> steps_;
+  std::array<std::optional<SingleStep>, 2> steps_;
   std::array<std::unique_ptr<Exchange>, 2> step_exchanges_;
   std::unique_ptr<Exchange> coefficient_exchange_;
   std::unique_ptr<Deep> deep_ = std::make_unique<Deep>();

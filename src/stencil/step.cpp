@@ -15,7 +15,8 @@ PlaneCursor cursor_at(const Cells& cells, Index<3> corner, int rank, std::int64_
   return {cells.at(corner), cells.strides[march_axis(rank)], cells.strides[1], nullptr, 0};
 }
 
-Step::Step(const StencilLayout& layout, std::vector<Cells> inputs, std::vector<Cells> outputs)
+SingleStep::SingleStep(const StencilLayout& layout, std::vector<Cells> inputs,
+                       std::vector<Cells> outputs)
     : layout_(layout), inputs_(std::move(inputs)), outputs_(std::move(outputs)) {
   for (std::size_t o = 0; o < outputs_.size(); ++o) {
     outputs_[o] = outputs_[o].part(layout.outputs[o]->owned());
@@ -23,7 +24,7 @@ Step::Step(const StencilLayout& layout, std::vector<Cells> inputs, std::vector<C
   if (layout.on_gpu()) multiprocessors_ = gpu_sizes().multiprocessors;
 }
 
-std::unique_ptr<Exchange> Step::plan_exchange(const Call& call, int first, int last) const {
+std::unique_ptr<Exchange> SingleStep::plan_exchange(const Call& call, int first, int last) const {
   std::vector<GhostRequest> requests;
   for (int i = first; i < last; ++i) {
     const FieldCore& field = *layout_.inputs[i];
@@ -34,7 +35,7 @@ std::unique_ptr<Exchange> Step::plan_exchange(const Call& call, int first, int l
   return requests.empty() ? nullptr : make_exchange(call, requests);
 }
 
-void Step::run(const Kernels& kernels, std::int64_t step) {
+void SingleStep::run(const Kernels& kernels, std::int64_t step) {
   if (layout_.grid().owned().empty()) return;
   if (layout_.on_gpu()) {
     return kernels.gpu_step(kernels.functor, {.box = layout_.computed(),
@@ -57,7 +58,7 @@ void Step::run(const Kernels& kernels, std::int64_t step) {
   });
 }
 
-void Step::plan_tasks(int threads) {
+void SingleStep::plan_tasks(int threads) {
   constexpr std::int64_t cells_worth_a_thread = 8192;
   const Box<3> main = layout_.grid().owned();
   const int march = march_axis(layout_.rank());
@@ -98,7 +99,7 @@ void Step::plan_tasks(int threads) {
   }
 }
 
-void Step::add_task(const Box<3>& box) {
+void SingleStep::add_task(const Box<3>& box) {
   const int rank = layout_.rank();
   Task task{{.first = box.low,
              .extents = box.extents(),

@@ -9,10 +9,10 @@
 namespace sundog::detail {
 
 /// A single step from some arrays into others, which reads ghosts in place.
-class Step {
+class SingleStep {
  public:
   /// There is an array for each of the layout's inputs and outputs. Not collective.
-  Step(const StencilLayout& layout, std::vector<Cells> inputs, std::vector<Cells> outputs);
+  SingleStep(const StencilLayout& layout, std::vector<Cells> inputs, std::vector<Cells> outputs);
 
   /// Collective. The exchange of the ghosts that this step reads of inputs `first` up to `last`;
   /// null if it reads none.

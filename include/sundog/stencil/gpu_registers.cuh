@@ -179,7 +179,7 @@ struct Neighbourhood {
     }
   }
 
-  __device__ __forceinline__ W window(int column, const Site<W::rank>& site) {
+  __device__ __forceinline__ W window(int column, const CellSite<W::rank>& site) {
     return W([&](int p) { return &at(middle - W::planes / 2 + p, 0, column); }, columns, site,
              Corners);
   }
@@ -187,11 +187,11 @@ struct Neighbourhood {
   T cells[Planes][(2 * row_radius + 1) * columns];
 };
 
-/// The Site of a cell, from its place in a box whose low corner is `corner`.
+/// The CellSite of a cell, from its place in a box whose low corner is `corner`.
 template <int Rank>
-__device__ __forceinline__ Site<Rank> site_in(const Index<3>& corner, int plane, int row,
-                                              std::int64_t column, std::int64_t step) {
-  Site<Rank> site{narrow<Rank>(corner), step};
+__device__ __forceinline__ CellSite<Rank> site_in(const Index<3>& corner, int plane, int row,
+                                                  std::int64_t column, std::int64_t step) {
+  CellSite<Rank> site{narrow<Rank>(corner), step};
   if constexpr (Rank > 1) site.index[0] += plane;
   if constexpr (Rank > 2) site.index[1] += row;
   site.index[Rank - 1] += column;

@@ -118,7 +118,7 @@ __device__ __forceinline__ void step_tile(const typename U::Functor& f, const Gp
   const int plane_stride = rank == 3 ? layout.plane : layout.row;
   for_tile_cells(box, [&](int i, int j, int k) {
     const int at = corner + layout.offset(rank == 3 ? i : 0, j, k);
-    Site<rank> site{narrow<rank>(box.low + Index<3>(i, j, k)), pass.step + level};
+    CellSite<rank> site{narrow<rank>(box.low + Index<3>(i, j, k)), pass.step + level};
     SUNDOG_UNROLL
     for (int axis = 0; axis < rank; ++axis) {
       const std::int64_t period = pass.shape.period[3 - rank + axis];

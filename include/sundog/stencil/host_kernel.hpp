@@ -113,7 +113,7 @@ SUNDOG_ALWAYS inline void sweep_box(const void* functor, const HostSweep& sweep)
   static_for<U::outputs>([&](auto o) SUNDOG_ALWAYS { std::get<o>(out).start(sweep.outputs[o]); });
 
   const auto update = [&](std::int64_t plane, std::int64_t row, std::int64_t column) SUNDOG_ALWAYS {
-    Site<rank> site{narrow<rank>(first), step};
+    CellSite<rank> site{narrow<rank>(first), step};
     if constexpr (rank > 1) site.index[0] += plane;
     if constexpr (rank > 2) site.index[1] += row;
     site.index[rank - 1] += column;

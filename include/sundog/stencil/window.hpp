@@ -23,7 +23,7 @@ struct ShapeOf {
 
 /// Which cell is being updated, and in which step.
 template <int Rank>
-struct Site {
+struct CellSite {
   Index<Rank> index;
   std::int64_t step;
 };
@@ -77,8 +77,8 @@ class Window {
   static constexpr int planes = Rank == 1 ? 1 : 2 * Radius + 1;
 
   template <class Plane>
-  SUNDOG_INLINE Window(const Plane& plane, std::int64_t row_stride, const detail::Site<Rank>& site,
-                       bool corners)
+  SUNDOG_INLINE Window(const Plane& plane, std::int64_t row_stride,
+                       const detail::CellSite<Rank>& site, bool corners)
       : row_stride_(row_stride), site_(site), corners_(corners) {
     SUNDOG_UNROLL
     for (int p = 0; p < planes; ++p) planes_[p] = plane(p);
@@ -106,7 +106,7 @@ class Window {
 
   const T* planes_[planes];
   std::int64_t row_stride_;
-  detail::Site<Rank> site_;
+  detail::CellSite<Rank> site_;
   bool corners_;
 };
 
