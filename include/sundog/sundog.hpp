@@ -6,6 +6,7 @@
 #include <sundog/core.hpp>
 #include <sundog/exec.hpp>
 #include <sundog/grid.hpp>
+#include <sundog/io.hpp>
 #include <sundog/pe.hpp>
 #include <sundog/stencil.hpp>
 #include <sundog/view.hpp>

@@ -1,4 +1,7 @@
 sundog_add_test(io_formats CPU formats_test.cpp pending_file_test.cpp)
+sundog_add_test(io CPU field_files_test.cpp)
+target_link_libraries(io_test PRIVATE PNG::PNG)
+sundog_test_routes(io)
 
 # The .npy reader under libFuzzer, which only clang has. Built on request: see docs/io.md.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <sundog/io/variable.hpp>
+
+#include "io/stored_array.hpp"
+
+// A variable's cells, and one PE's block of them. Boxes have rank 3, and include the border.
+namespace sundog::detail {
+
+Box<3> all_cells(const Variable& variable);
+Box<3> block_of(const Variable& variable, int rank);
+
+/// The variable's shape as NumPy has it.
+std::vector<std::int64_t> shape_of(const Variable& variable);
+
+/// What the PEs must agree on, for a Call's signature.
+std::string describe(const Variable& variable);
+
+/// The variable in C order, as numbers of `type`.
+StoredArray stored_as(const Variable& variable, NumberType type);
+
+/// Not collective: move this PE's block.
+void read_block(const File& file, const StoredArray& stored, const Variable& variable);
+void write_block(const File& file, const StoredArray& stored, const Variable& variable);
+
+}  // namespace sundog::detail

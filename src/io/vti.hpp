@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <sundog/io/files.hpp>
+
+#include "io/stored_array.hpp"
+
+// VTK's XML image format with raw appended data: this header, then for each array its size in bytes
+// as a 64-bit integer and its numbers with x fastest, then the footer.
+namespace sundog::detail {
+
+struct VtiArray {
+  std::string name;
+  StoredArray stored;
+};
+
+/// The nearest type that VTK has and that holds every value of `type`.
+NumberType vti_type(NumberType type);
+
+/// The arrays have the same extents, and follow the header in this order.
+std::string vti_header(std::span<const VtiArray> arrays, const VtiOptions& options);
+
+std::string vti_size_bytes(const StoredArray& stored);
+
+constexpr std::string_view vti_footer = "\n  </AppendedData>\n</VTKFile>\n";
+
+}  // namespace sundog::detail
