@@ -4,6 +4,7 @@
 #include <exception>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,8 @@
 #include "bench/suite.hpp"
 #include "cli/bench.hpp"
 #include "cli/model.hpp"
+#include "cli/solve/arguments.hpp"
+#include "cli/solve/problem.hpp"
 
 namespace sundog::cli {
 namespace {
@@ -36,6 +39,68 @@ void add_common(CLI::App& app, int& pes, Device& device, bool& json) {
              {{"auto", Device::automatic}, {"cpu", Device::cpu}, {"gpu", Device::gpu}},
              "Where to compute; auto takes a GPU if there is one");
   app.add_flag("--json", json, "Print one JSON object");
+}
+
+/// Adds a flag whose absence matters.
+template <class Value>
+CLI::Option* add_optional(CLI::App& app, const std::string& flag, std::optional<Value>& value,
+                          const std::string& help) {
+  return app.add_option_function<Value>(
+      flag, [&value](const Value& given) { value = given; }, help);
+}
+
+CLI::Option* add_steps(CLI::App& app, const std::string& flag, std::optional<std::int64_t>& steps,
+                       std::int64_t least, const std::string& help) {
+  return add_optional(app, flag, steps, help)->check(CLI::Range(least, most_steps).description(""));
+}
+
+void add_solve_problem(CLI::App& app, SolveArguments& arguments) {
+  app.option_defaults()->group("The problem");
+  app.add_option("equation", arguments.equation, "heat, wave, life or jacobi")->required();
+  CLI::Option* input = add_optional(app, "--input", arguments.input, "Start from this .npy file");
+  add_optional(app, "--size", arguments.size,
+               "Start from built-in values; slowest axis first: 4096x4096")
+      ->excludes(input);
+  add_optional(app, "--boundary", arguments.boundary, "clamp, periodic or zero [clamp]");
+  add_optional(app, "--alpha", arguments.alpha, "The Laplacian's factor [0.2; for 3D heat 0.1]");
+  add_optional(app, "--precision", arguments.precision, "f32 or f64 [the input's, else f32]");
+  add_steps(app, "--steps", arguments.steps, 0, "Stop at this step");
+  add_optional(app, "--tolerance", arguments.tolerance,
+               "Stop once a step changes no more than this");
+  add_steps(app, "--check-every", arguments.check_every, 1, "Steps between tests of that [100]");
+}
+
+void add_solve_results(CLI::App& app, SolveArguments& arguments) {
+  app.option_defaults()->group("Results");
+  add_optional(app, "--output", arguments.output, "Save the result as .npy or .vti");
+  add_optional(app, "--image", arguments.image, "Draw the result as .png");
+  add_optional(app, "--range", arguments.range, "Values of the darkest and lightest colour: 0:1");
+  add_steps(app, "--report-every", arguments.report_every, 0,
+            "Print the norm of the change [jacobi: 100]");
+  CLI::Option* frames =
+      add_optional(app, "--frames", arguments.frames, "Draw a series into this folder");
+  add_steps(app, "--frame-every", arguments.frame_every, 1, "Steps between frames [steps / 100]")
+      ->needs(frames);
+  CLI::Option* checkpoint =
+      add_optional(app, "--checkpoint", arguments.checkpoint, "Keep the run's state in this file");
+  add_steps(app, "--checkpoint-every", arguments.checkpoint_every, 1,
+            "Steps between checkpoints [steps / 10]")
+      ->needs(checkpoint);
+  add_optional(app, "--resume", arguments.resume, "Go on from a checkpoint [that of --checkpoint]")
+      ->expected(0, 1);
+}
+
+void add_solve(CLI::App& tool) {
+  CLI::App& app = *tool.add_subcommand("solve", "Run the heat or wave equation, Life or Jacobi");
+  const auto arguments = std::make_shared<SolveArguments>();
+  add_common(app, arguments->pes, arguments->device, arguments->json);
+  add_optional(app, "--pe-grid", arguments->pe_grid, "PEs along each axis: 2x2");
+  app.add_option("--steps-per-pass", arguments->steps_per_pass,
+                 "Most steps in one pass over memory")
+      ->check(CLI::Range(1, 1'000'000));
+  add_solve_problem(app, *arguments);
+  add_solve_results(app, *arguments);
+  app.callback([arguments] { run_solve(*arguments); });
 }
 
 void add_bench(CLI::App& tool) {
@@ -76,8 +141,9 @@ void add_model(CLI::App& tool) {
   app.callback([arguments] { run_model(*arguments); });
 }
 
+/// An error without a message is one that another process of the job reports.
 int report(const std::exception& error, int status) {
-  std::fprintf(stderr, "sundog: %s\n", error.what());
+  if (*error.what() != '\0') std::fprintf(stderr, "sundog: %s\n", error.what());
   return status;
 }
 
@@ -85,6 +151,7 @@ int run_tool(int argc, char** argv) {
   CLI::App tool("Structured grids on CPU cores, nodes and GPUs", "sundog");
   tool.set_version_flag("--version", "sundog " SUNDOG_VERSION);
   tool.require_subcommand(1);
+  add_solve(tool);
   add_bench(tool);
   add_model(tool);
   try {

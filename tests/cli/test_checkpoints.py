@@ -1,0 +1,87 @@
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import reference
+from reference import noise, same_bits
+
+# Written by the release that introduced each format. Never regenerate one.
+FIXTURES = Path(__file__).parent / "checkpoints"
+
+
+@pytest.mark.parametrize("equation", ["heat", "wave", "life", "jacobi"])
+def test_a_run_goes_on_with_other_pes(tool, equation):
+    expected = tool.output(f"{equation} --size 40x50 --steps 60")
+    tool.solve(f"{equation} --size 40x50 --steps 23 --pes 4 --checkpoint run.ckpt")
+    assert same_bits(tool.output(f"{equation} --resume run.ckpt --steps 60 --pes 3"), expected)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+def test_a_killed_run_resumes_to_the_same_bytes(tool, ending):
+    # With a checkpoint at every step, the signal most likely comes while one is being written.
+    words = "wave --size 200x300 --steps 5000 --output out.npy --checkpoint run.npy"
+    with subprocess.Popen(
+        tool.command(words + " --checkpoint-every 1 --pes 4"),
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
+    ) as process:
+        while not os.path.exists("run.npy") and process.poll() is None:
+            time.sleep(0.05)
+        process.send_signal(ending)
+        assert process.wait(timeout=5) == -ending
+    for name in os.listdir():  # SIGKILL may fall between naming a whole file and renaming it
+        assert name == "run.npy" or ending == signal.SIGKILL
+        assert np.load(name).shape == (200, 300, 2)
+
+    summary = tool.solve(words + " --resume --pes 3")
+    assert 0 < summary["first_step"] < summary["steps"] == 5000
+    tool.solve("wave --size 200x300 --steps 5000 --output unbroken.npy")
+    assert Path("out.npy").read_bytes() == Path("unbroken.npy").read_bytes()
+
+
+def test_the_tolerance_and_the_frames_range_are_kept(tool):
+    words = "heat --size 24x24 --tolerance 1e-4 --frame-every 50"
+    steps = tool.solve(words + " --frames unbroken")["steps"]
+    tool.solve(words + " --frames resumed --steps 70 --checkpoint c")
+    for _ in range(2):  # the second time, nothing is left to do
+        more = "heat --resume --checkpoint c --steps 99999 --frames resumed --frame-every 50"
+        assert tool.solve(more)["steps"] == steps
+    for frame in Path("unbroken").iterdir():
+        assert frame.read_bytes() == Path("resumed", frame.name).read_bytes()
+
+
+def test_format_1_still_opens(tool):
+    """wave --input <start> --alpha 0.3 --boundary periodic --steps 7 --tolerance 0 --frames ..."""
+    start = (np.arange(35).reshape(5, 7) % 6).astype(np.float32)
+    os.symlink(FIXTURES / "format-1.npy", "old")
+    result = tool.output("wave --resume old --steps 20 --pes 2")
+    assert same_bits(result, reference.wave(start, 20, 0.3, "periodic"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words", "cause"),
+    [
+        (b"", b"", "heat", "the equation wave, not heat"),
+        (b"", b"", "wave --alpha 0.2", "--alpha 0.3, not 0.2"),
+        (b"", b"", "wave --boundary zero", "--boundary periodic, not zero"),
+        (b"", b"", "wave --steps 6", "at step 7"),
+        (b'"sundog_checkpoint":1', b'"sundog_checkpoint":2', "wave", "format 2"),
+        (b'"step":7', b'"step":-7', "wave", "damaged"),
+        (b'"step":7', b'"stop":7', "wave", "damaged"),
+        (b'"5x7"', b'"5x8"', "wave", "shape"),
+        (b'"alpha"', b"", "wave", "damaged"),
+    ],
+)
+def test_a_checkpoint_that_does_not_fit_is_refused(tool, old, new, words, cause):
+    Path("c").write_bytes((FIXTURES / "format-1.npy").read_bytes().replace(old, new))
+    assert cause in tool.refusal(words + " --resume c")
+
+
+def test_what_is_no_checkpoint_is_refused(tool):
+    np.save("plain.npy", noise((4, 4)))
+    assert "--input" in tool.refusal("heat --resume plain.npy")
+    assert "No such file" in tool.refusal("heat --resume absent")
+    assert "name a checkpoint" in tool.refusal("heat --resume")
