@@ -31,7 +31,7 @@ constexpr std::uint64_t has_nan = std::uint64_t{1} << 63;  // a flag on a sum of
 /// The cells that a picture shows, as rows and columns counted from 0.
 class Plane {
  public:
-  Plane(const Variable& variable, const Slice& slice, const std::string& context)
+  Plane(const Variable& variable, const PictureSlice& slice, const std::string& context)
       : variable_(variable), cells_(all_cells(variable)) {
     if (variable.core().rank() < 3) return;
     const int axis = slice.axis;

@@ -159,7 +159,7 @@ TEST(Pictures, SlicesOfEachAxis) {
   in_folder(4, [](Pe& pe, const std::string& folder) {
     const Field<int, 3> u("u", Grid<3>(pe, {2, 3, 2}, {.pes = {2, 2, 1}}));
     fill(u, number);
-    const auto draw = [&](Slice slice) {
+    const auto draw = [&](PictureSlice slice) {
       pe.barrier();
       save_png(folder + "a.png", u, {.range = ColourRange{0, 254}, .slice = slice});
       return pixels(folder + "a.png");

@@ -16,14 +16,14 @@ struct ColourRange {
 };
 
 /// The plane of a rank-3 field at one index of one axis.
-struct Slice {
+struct PictureSlice {
   int axis = 0;
   std::optional<std::int64_t> index;  ///< the middle, if not given
 };
 
 struct PictureOptions {
   std::optional<ColourRange> range;  ///< the least and greatest finite value shown, if not given
-  Slice slice;
+  PictureSlice slice;
   int max_side = 1024;  ///< in pixels, up to 16384; larger fields are averaged down to fit
 };
 
