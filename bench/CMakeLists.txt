@@ -5,3 +5,4 @@ sundog_warnings(sundog_bench)
 
 # One folder for each suite.
 add_subdirectory(allreduce)
+add_subdirectory(pe)

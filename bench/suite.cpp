@@ -4,10 +4,11 @@
 #include <chrono>
 
 #include "bench/allreduce/allreduce.hpp"
+#include "bench/pe/pe.hpp"
 
 namespace sundog::bench {
 
-std::vector<Suite> suites() { return {{"allreduce", run_allreduce}}; }
+std::vector<Suite> suites() { return {{"allreduce", run_allreduce}, {"pe", pe_suite}}; }
 
 std::vector<double> median_seconds(int repeats, const std::vector<std::function<void()>>& works) {
   using Clock = std::chrono::steady_clock;

@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(sundog_tool main.cpp bench.cpp device.cpp model.cpp)
+add_executable(sundog_tool main.cpp bench.cpp device.cpp info.cpp model.cpp)
 set_target_properties(sundog_tool PROPERTIES OUTPUT_NAME sundog)
 target_link_libraries(sundog_tool PRIVATE
   sundog_bench CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)

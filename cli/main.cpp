@@ -15,6 +15,7 @@
 
 #include "bench/suite.hpp"
 #include "cli/bench.hpp"
+#include "cli/info.hpp"
 #include "cli/model.hpp"
 #include "cli/solve/arguments.hpp"
 #include "cli/solve/problem.hpp"
@@ -116,6 +117,13 @@ void add_bench(CLI::App& tool) {
   app.callback([arguments] { run_bench(*arguments); });
 }
 
+void add_info(CLI::App& tool) {
+  CLI::App& app = *tool.add_subcommand("info", "Show the PEs, where they run, and their routes");
+  const auto arguments = std::make_shared<InfoArguments>();
+  add_common(app, arguments->pes, arguments->device, arguments->json);
+  app.callback([arguments] { run_info(*arguments); });
+}
+
 void add_model(CLI::App& tool) {
   CLI::App& app = *tool.add_subcommand("model", "Estimate a collective's cost on any cluster");
   const auto arguments = std::make_shared<ModelArguments>();
@@ -153,6 +161,7 @@ int run_tool(int argc, char** argv) {
   tool.require_subcommand(1);
   add_solve(tool);
   add_bench(tool);
+  add_info(tool);
   add_model(tool);
   try {
     tool.parse(argc, argv);

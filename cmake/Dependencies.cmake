@@ -37,4 +37,7 @@ if(SUNDOG_ENABLE_CUDA)
   endif()
 endif()
 
-message(STATUS "Sundog: CUDA ${SUNDOG_HAS_CUDA}, MPI ${SUNDOG_HAS_MPI}")
+include(${CMAKE_CURRENT_LIST_DIR}/Nvshmem.cmake)
+
+message(STATUS
+  "Sundog: CUDA ${SUNDOG_HAS_CUDA}, MPI ${SUNDOG_HAS_MPI}, NVSHMEM ${SUNDOG_HAS_NVSHMEM}")

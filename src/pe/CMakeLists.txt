@@ -1,6 +1,6 @@
 target_sources(sundog PRIVATE
   access.cpp arena.cpp board.cpp call.cpp channel.cpp describe.cpp gpu_channel.cpp heap.cpp
-  host_channel.cpp meeting.cpp options.cpp pe.cpp peers.cpp remote.cpp run.cpp segment.cpp
+  host_channel.cpp launch.cpp meeting.cpp options.cpp pe.cpp peers.cpp remote.cpp run.cpp segment.cpp
   state.cpp stream_meeting.cpp team.cpp topology.cpp wait.cpp)
 
 if(SUNDOG_HAS_MPI)
@@ -16,4 +16,14 @@ else()
   target_sources(sundog PRIVATE no_gpu.cpp)
 endif()
 
-target_sources(sundog PRIVATE no_nvshmem.cpp)
+if(SUNDOG_HAS_NVSHMEM)
+  cmake_path(GET SUNDOG_NVSHMEM_HOST PARENT_PATH folder)
+  cmake_path(GET SUNDOG_NVSHMEM_HOST FILENAME soname)
+  target_sources(sundog PRIVATE nvshmem.cpp)
+  set_source_files_properties(nvshmem.cpp TARGET_DIRECTORY sundog PROPERTIES
+    COMPILE_OPTIONS "-isystem;${SUNDOG_NVSHMEM_INCLUDE}"
+    COMPILE_DEFINITIONS "SUNDOG_NVSHMEM_FOLDER=\"${folder}\";SUNDOG_NVSHMEM_SONAME=\"${soname}\"")
+  target_link_libraries(sundog PRIVATE ${CMAKE_DL_LIBS})
+else()
+  target_sources(sundog PRIVATE no_nvshmem.cpp)
+endif()

@@ -129,9 +129,10 @@ void transfer_by_nvshmem(PeState& pe, const Transfer& copy, const Atomic* signal
 }
 
 void quiet_nvshmem(PeState& pe) {
-  if (!std::exchange(pe.outstanding().by_nvshmem, false)) return;
+  Outstanding& outstanding = pe.outstanding();
+  if (!std::exchange(outstanding.by_nvshmem, false) && !outstanding.kernels_use_nvshmem) return;
   pe.heap().nvshmem()->quiet();
-  pe.outstanding().on_stream = true;
+  outstanding.on_stream = true;
 }
 
 /// Lets the host go on only when what this PE has put on its stream has arrived.

@@ -1,6 +1,7 @@
 #include "pe/gpu.hpp"
 
 #include <bit>
+#include <cstdlib>
 #include <optional>
 
 #include <cuda_runtime_api.h>
@@ -21,6 +22,16 @@ int attribute(cudaDeviceAttr which, int device) {
   int value = 0;
   check_cuda(cudaDeviceGetAttribute(&value, which, device), "asking about the GPU");
   return value;
+}
+
+/// Without MPS processes take turns on a whole GPU, and with a percentage each has its own part.
+bool shares_all_under_mps([[maybe_unused]] int device) {
+  if (std::getenv("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE")) return false;
+#if CUDART_VERSION >= 12030
+  return attribute(cudaDevAttrMpsEnabled, device) != 0;
+#else
+  return true;
+#endif
 }
 
 class CudaGpu final : public Gpu {
@@ -75,17 +86,8 @@ class CudaGpu final : public Gpu {
   }
 
   void check(const Call& call) override {
-    const auto fault = static_cast<KernelFault>(page().fault);
-    if (fault != KernelFault::none) {
-      // Peers may be waiting for what the kernel didn't do, so the run can't go on.
-      const int other = page().fault_pe;
-      pe_.give_up(call,
-                  fault == KernelFault::no_such_pe
-                      ? concat("a kernel addressed PE ", other, ", but there are ", pe_.size())
-                  : fault == KernelFault::out_of_range
-                      ? concat("a kernel addressed elements outside an array, on PE ", other)
-                      : concat("a kernel addressed PE ", other, " on another node, which needs ",
-                               "NVSHMEM and a program that links sundog::remote_kernels"));
+    if (const std::string fault = fault_on(page(), pe_.size()); !fault.empty()) {
+      pe_.give_up(call, fault);
     }
     if (page().cancelled != 0) pe_.give_up(call);
   }
@@ -102,6 +104,30 @@ class CudaGpu final : public Gpu {
   }
 
   void settle() noexcept override { cudaDeviceSynchronize(); }
+
+  Demand demand(const Call& call, const void* kernel, const LaunchShape& shape) override {
+    stream();
+    cudaFuncAttributes attributes{};
+    int per_multiprocessor = 0;
+    check_cuda(cudaFuncGetAttributes(&attributes, kernel), to_string(call));
+    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, kernel,
+                                                             shape.threads, shape.shared_bytes),
+               to_string(call));
+    if (per_multiprocessor == 0) {
+      fail(call, ": a block of ", shape.threads, " threads and ", shape.shared_bytes,
+           " bytes of shared memory doesn't fit on a multiprocessor");
+    }
+    return {(shape.blocks - 1) / per_multiprocessor + 1,
+            attribute(cudaDevAttrMultiProcessorCount, device_),
+            pe_.is_thread() || shares_all_under_mps(device_)};
+  }
+
+  void launch(const Call& call, const void* kernel, const LaunchShape& shape,
+              void** arguments) override {
+    const cudaError_t status = cudaLaunchKernel(kernel, shape.blocks, shape.threads, arguments,
+                                                shape.shared_bytes, stream());
+    if (status != cudaSuccess) check_cuda(status, to_string(call));
+  }
 
   void zero(std::byte* data, std::size_t bytes) override {
     check_cuda(cudaMemsetAsync(data, 0, bytes, stream()), "zeroing GPU memory");

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include <sundog/pe/gpu_wait.hpp>
+#include <sundog/pe/launch.hpp>
 #include <sundog/pe/operation.hpp>
 
 #include "pe/segment.hpp"
@@ -28,6 +29,13 @@ struct Runs {
   std::int64_t count;
   std::int64_t bytes;
   std::int64_t stride;
+};
+
+/// The multiprocessors that a kernel needs for all its blocks to run at once.
+struct Demand {
+  std::int64_t needed = 0;
+  int available = 0;
+  bool competes = false;  ///< whether other PEs on the GPU draw on the same ones
 };
 
 /// All that a PE asks of its GPU.
@@ -55,7 +63,12 @@ class Gpu {
   /// Waits for the device, whatever comes of it.
   virtual void settle() noexcept = 0;
 
+  /// Also loads the kernel.
+  virtual Demand demand(const Call& call, const void* kernel, const LaunchShape& shape) = 0;
+
   // Enqueued on the thread's current stream.
+  virtual void launch(const Call& call, const void* kernel, const LaunchShape& shape,
+                      void** arguments) = 0;
   virtual void zero(std::byte* data, std::size_t bytes) = 0;
   /// Copies between places that a kernel can reach, and then updates `flag`.
   virtual void put_signal(std::byte* to, const std::byte* from, std::size_t bytes, std::byte* flag,

@@ -107,6 +107,14 @@ class NetworkEnd final : public BasicEnd {
     role_ == Role::sender ? parcel.send(peer_, tag_, bytes) : parcel.receive(peer_, tag_);
   }
 
+  bool lend(const std::byte* data, std::size_t bytes, const Owner& owner) override {
+    if (owner.use_count() == 0) return false;
+    require_fits(bytes);
+    acquire();
+    parcels_[std::exchange(turn_, 1 - turn_)].lend(peer_, tag_, data, bytes, owner);
+    return true;
+  }
+
   void flush() override {
     wait_until(*pe_, call_, Awaits::message, peer_,
                [&] { return parcels_[0].done() && parcels_[1].done(); });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <sundog/pe/device_routes.hpp>
 #include <sundog/view/cuda_queue.hpp>
 
 namespace sundog::detail::kernels {
@@ -11,23 +12,8 @@ constexpr unsigned copy_threads = 256;
 constexpr unsigned words_per_thread = 4;
 
 template <class Word>
-__device__ Word apply(Word* target, const Update& update) {
-  const auto operand = static_cast<Word>(update.operand);
-  switch (update.op) {
-    case AtomicOp::load:
-      return *static_cast<volatile Word*>(target);
-    case AtomicOp::set:
-      return atomicExch_system(target, operand);
-    case AtomicOp::add:
-      return atomicAdd_system(target, operand);
-    default:
-      return atomicCAS_system(target, static_cast<Word>(update.expected), operand);
-  }
-}
-
-template <class Word>
 __global__ void atomic_kernel(Word* target, Update update, Word* old) {
-  const Word before = apply(target, update);
+  const Word before = apply_atomic<Word>(target, update.op, update.operand, update.expected);
   if (old) *old = before;
 }
 
@@ -99,7 +85,7 @@ void load_each(Kernels... each) {
 }  // namespace
 
 void load() {
-  load_each(atomic_kernel<unsigned>, atomic_kernel<unsigned long long>, put_signal_kernel<uint4>,
+  load_each(atomic_kernel<unsigned>, atomic_kernel<std::uint64_t>, put_signal_kernel<uint4>,
             put_signal_kernel<unsigned>, wait_kernel<std::uint32_t>, wait_kernel<std::uint64_t>,
             meet_kernel, await_kernel, finish_kernel);
 }
@@ -121,10 +107,9 @@ void put_signal(cudaStream_t stream, std::byte* to, const std::byte* from, std::
 }
 
 void atomic(cudaStream_t stream, std::byte* target, const Update& update, void* old) {
-  using Long = unsigned long long;
   if (update.bytes == 8) {
-    atomic_kernel<<<1, 1, 0, stream>>>(reinterpret_cast<Long*>(target), update,
-                                       static_cast<Long*>(old));
+    atomic_kernel<<<1, 1, 0, stream>>>(reinterpret_cast<std::uint64_t*>(target), update,
+                                       static_cast<std::uint64_t*>(old));
   } else {
     atomic_kernel<<<1, 1, 0, stream>>>(reinterpret_cast<unsigned*>(target), update,
                                        static_cast<unsigned*>(old));

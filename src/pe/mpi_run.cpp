@@ -32,6 +32,7 @@ struct Process {
   std::vector<std::shared_ptr<PeState>> stranded;
   int runs = 0;  ///< in progress
   bool last_run_failed = false;
+  bool started_mpi = false;
   bool hooked = false;
 };
 
@@ -144,7 +145,12 @@ void start_mpi() {
   if (initialized != 0) return;
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided), "MPI_Init_thread");
-  on_exit(finalize_at_exit, nullptr);
+  this_process().started_mpi = true;
+  finalize_mpi_first_at_exit();
+}
+
+void finalize_mpi_first_at_exit() {
+  if (this_process().started_mpi) on_exit(finalize_at_exit, nullptr);
 }
 
 void run_processes(int launched, const Body& body) {

@@ -55,17 +55,19 @@ class Parcel {
   Parcel(Parcel&& other) noexcept
       : network_(other.network_),
         buffer_(std::move(other.buffer_)),
+        lender_(std::move(other.lender_)),
         ticket_(std::exchange(other.ticket_, idle)),
         received_(other.received_) {}
   Parcel& operator=(Parcel&& other) noexcept {
     std::swap(network_, other.network_);
     std::swap(buffer_, other.buffer_);
+    std::swap(lender_, other.lender_);
     std::swap(ticket_, other.ticket_);
     received_ = other.received_;
     return *this;
   }
   ~Parcel() {
-    if (ticket_ != idle) network_->abandon(ticket_, buffer_.owner());
+    if (ticket_ != idle) network_->abandon(ticket_, lender_.value_or(buffer_.owner()));
   }
 
   std::byte* data() const { return buffer_.data(); }
@@ -76,11 +78,19 @@ class Parcel {
   void send(int peer, int tag, std::size_t bytes) {
     ticket_ = network_->send(peer, tag, data(), bytes);
   }
+  /// Sends other memory instead, and holds its owner for as long as that takes.
+  void lend(int peer, int tag, const std::byte* from, std::size_t bytes, const Owner& owner) {
+    ticket_ = network_->send(peer, tag, from, bytes);
+    lender_ = owner;
+  }
   void receive(int peer, int tag) { ticket_ = network_->receive(peer, tag, data(), capacity()); }
 
   /// Whether the buffer is free of any transfer.
   bool done() {
-    if (ticket_ != idle && network_->test(ticket_, received_)) ticket_ = idle;
+    if (ticket_ != idle && network_->test(ticket_, received_)) {
+      ticket_ = idle;
+      lender_.reset();
+    }
     return ticket_ == idle;
   }
 
@@ -89,6 +99,7 @@ class Parcel {
 
   Network* network_;
   Allocation buffer_;
+  std::optional<Owner> lender_;
   Network::Ticket ticket_ = idle;
   std::size_t received_ = 0;
 };

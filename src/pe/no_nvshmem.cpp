@@ -1,11 +1,15 @@
 #include "pe/nvshmem.hpp"
 
+#include <sundog/pe/peers.hpp>
+
 namespace sundog::detail {
 
 Nvshmem* start_nvshmem(const Team& /*world*/, const Call& /*call*/, bool required) {
   if (required) refuse("SUNDOG_GPU_TRANSPORT=nvshmem: this Sundog was built without NVSHMEM");
   return nullptr;
 }
+
+bool has_nvshmem() { return false; }
 
 void stop_nvshmem() {}
 

@@ -36,4 +36,14 @@ int launched_processes() {
   return std::getenv("PMIX_RANK") ? 1 : 0;  // PMIx doesn't publish the count
 }
 
+int launcher_rank() {
+  if (launched_processes() == 0) return 0;
+  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
+    if (const auto rank = integer_setting(name, 0, std::numeric_limits<int>::max())) {
+      return static_cast<int>(*rank);
+    }
+  }
+  return 0;
+}
+
 }  // namespace sundog::detail

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <optional>
 
+#include <sundog/pe/launcher.hpp>
+
 namespace sundog::detail {
 
 inline constexpr int max_thread_pes = 1024;
@@ -22,8 +24,5 @@ struct RunSettings {
   std::optional<std::uint64_t> jitter_seed;
   GpuTransport gpu_transport = GpuTransport::automatic;
 };
-
-/// How many processes mpirun or srun started along with this one; 0 if neither started it.
-int launched_processes();
 
 }  // namespace sundog::detail

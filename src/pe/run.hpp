@@ -19,4 +19,7 @@ std::exception_ptr live(const std::shared_ptr<PeState>& pe, const Body& body);
 /// sd::run under a launcher that started this many processes.
 void run_processes(int launched, const Body& body);
 
+/// If Sundog started MPI, it finalises it at exit ahead of the handlers registered so far.
+void finalize_mpi_first_at_exit();
+
 }  // namespace sundog::detail

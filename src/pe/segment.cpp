@@ -22,30 +22,47 @@ namespace {
   fail(what, ": ", std::generic_category().message(code));
 }
 
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+
 class SharedFile {
  public:
   explicit SharedFile(int descriptor) : descriptor_(descriptor) {}
   SharedFile(const SharedFile&) = delete;
   SharedFile& operator=(const SharedFile&) = delete;
   ~SharedFile() {
-    if (data_ != MAP_FAILED) munmap(data_, bytes_);
+    if (range_ != MAP_FAILED) munmap(range_, range_bytes_);
     close();
   }
 
+  /// At an address where huge pages can be used.
   std::byte* map(std::size_t bytes) {
-    bytes_ = bytes;
-    data_ = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, 0);
-    if (data_ == MAP_FAILED) fail_with_errno(concat("mapping ", bytes, " bytes of shared memory"));
-    return static_cast<std::byte*>(data_);
+    range_bytes_ = bytes + huge_page;
+    range_ = mmap(nullptr, range_bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void* data = range_;
+    std::size_t room = range_bytes_;
+    if (range_ == MAP_FAILED ||
+        mmap(std::align(huge_page, bytes, data, room), bytes, PROT_READ | PROT_WRITE,
+             MAP_SHARED | MAP_FIXED, descriptor_, 0) == MAP_FAILED) {
+      fail_with_errno(concat("mapping ", bytes, " bytes of shared memory"));
+    }
+    return static_cast<std::byte*>(data);
   }
+
+  void commit(std::size_t start, std::size_t bytes) const {
+    do {
+      errno = posix_fallocate(descriptor_, static_cast<off_t>(start), static_cast<off_t>(bytes));
+    } while (errno == EINTR);
+    if (errno != 0) fail_with_errno(concat("reserving ", bytes, " bytes of shared memory"));
+  }
+
   void close() {
     if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
   }
 
  private:
   int descriptor_;
-  void* data_ = MAP_FAILED;
-  std::size_t bytes_ = 0;
+  void* range_ = MAP_FAILED;
+  std::size_t range_bytes_ = 0;
 };
 
 std::size_t available_host_memory() {
@@ -73,11 +90,16 @@ Segment create_shared_file(std::size_t bytes) {
   const int descriptor = memfd_create("sundog", MFD_CLOEXEC);
   if (descriptor < 0) fail_with_errno("creating shared memory");
   auto file = std::make_shared<SharedFile>(descriptor);
-  do {
-    errno = posix_fallocate(descriptor, 0, static_cast<off_t>(bytes));
-  } while (errno == EINTR);
-  if (errno != 0) fail_with_errno(concat("reserving ", bytes, " bytes of shared memory"));
-  return {{.bytes = bytes, .file_or_device = descriptor}, file->map(bytes), file};
+  std::byte* data = file->map(bytes);
+  if (bytes > huge_page) {
+    // Few systems give shared memory huge pages by themselves, and large copies are then a fifth
+    // slower. Since 6.1 Linux makes one on request, wherever a small page already lies.
+    constexpr int collapse = 25;  // MADV_COLLAPSE, which older headers lack
+    for (std::size_t end = huge_page; end <= bytes; end += huge_page) file->commit(end - 1, 1);
+    madvise(data, bytes, collapse);
+  }
+  file->commit(0, bytes);
+  return {{.bytes = bytes, .file_or_device = descriptor}, data, file};
 }
 
 Segment open_shared_file(int pid, const SegmentHandle& handle) {

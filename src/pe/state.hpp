@@ -46,7 +46,8 @@ struct Start {
 struct Outstanding {
   bool on_stream = false;
   bool by_nvshmem = false;
-  std::vector<Transfer> held_back;  ///< non-blocking ones, which jitter delays and shuffles
+  bool kernels_use_nvshmem = false;  ///< for good: the host can't know when they do
+  std::vector<Transfer> held_back;   ///< non-blocking ones, which jitter delays and shuffles
 };
 
 /// All that belongs to one PE. Teams, channels and blocks keep it alive. Ranks are the world's.

@@ -6,6 +6,23 @@
 
 namespace sundog::detail {
 
+std::string fault_on(const volatile WatchPage& page, int pes) {
+  const auto fault = static_cast<KernelFault>(page.fault);
+  const int other = page.fault_pe;
+  switch (fault) {
+    case KernelFault::no_such_pe:
+      return concat("a kernel addressed PE ", other, ", but there are ", pes);
+    case KernelFault::out_of_range:
+      return concat("a kernel addressed elements outside an array, on PE ", other);
+    case KernelFault::unreachable:
+      return concat("a kernel addressed PE ", other,
+                    " on another node, which needs NVSHMEM and a "
+                    "program built with sundog_use_remote_kernels");
+    default:
+      return {};
+  }
+}
+
 Watcher::Watcher(const PeState& pe, volatile WatchPage* page)
     : pe_(pe), page_(page), thread_([this] { watch(); }) {}
 
@@ -27,6 +44,9 @@ void Watcher::watch() {
   using Clock = std::chrono::steady_clock;
   reporting_rank() = pe_.size() > 1 ? pe_.rank() : -1;
   const std::string call = "a kernel";
+  const auto fail_run = [this](const std::string& reason) {
+    pe_.post_failure(Failure::of(pe_.rank(), false, Error(reason).what()));
+  };
   std::uint32_t ticks = 0;
   std::uint32_t ends = 0;
   Clock::time_point start;
@@ -34,6 +54,7 @@ void Watcher::watch() {
 
   while (!pe_.failure()) {
     if (!rest()) return;
+    if (const std::string fault = fault_on(*page_, pe_.size()); !fault.empty()) fail_run(fault);
     const std::uint32_t ticks_before = std::exchange(ticks, +page_->ticks);
     const int peer = page_->awaited;
     const std::uint32_t ends_before = std::exchange(ends, +page_->ends);
@@ -45,8 +66,7 @@ void Watcher::watch() {
     Vigil& vigil = vigils.try_emplace(peer, pe_, what, peer).first->second;
     const std::chrono::duration<double> waited = Clock::now() - start;
     if (const std::string reason = vigil.judge(call, waited.count()); !reason.empty()) {
-      pe_.post_failure(
-          Failure::of(pe_.rank(), false, Error(concat(call, " waited: ", reason)).what()));
+      fail_run(concat(call, " waited: ", reason));
     }
   }
   page_->cancelled = 1;

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <string>
 #include <thread>
 
 #include <sundog/pe/gpu_wait.hpp>
@@ -9,6 +10,9 @@
 namespace sundog::detail {
 
 class PeState;
+
+/// What a kernel was refused, if anything. Peers may be waiting for it, so it fails the run.
+std::string fault_on(const volatile WatchPage& page, int pes);
 
 /// A thread that does for waiting kernels what a Waiter does on the host, since the PE's own thread
 /// may be blocked inside CUDA. It cancels them when the run fails, or when their wait is hopeless.

@@ -32,6 +32,11 @@ class ChannelEnd {
   /// Hands that buffer to the other end.
   virtual void pass(std::size_t bytes) = 0;
 
+  /// Sends the caller's host memory as it is, and returns true; or can't, and does nothing.
+  virtual bool lend(const std::byte* /*data*/, std::size_t /*bytes*/, const Owner& /*owner*/) {
+    return false;
+  }
+
   /// Waits until what was sent needs no more of this PE's attention.
   virtual void flush() {}
 
@@ -53,6 +58,13 @@ class Sender {
   /// Sends the buffer's first `bytes`.
   void commit() { end_->pass(capacity_); }
   void commit(std::size_t bytes) { end_->pass(bytes); }
+
+  /// In place of begin, a copy and commit: sends host memory that `owner` keeps alive, and that
+  /// stays unchanged until the peer has it or flush returns. False, with nothing done, if the route
+  /// needs the copy or there is no owner.
+  [[nodiscard]] bool lend(const std::byte* data, std::size_t bytes, const Owner& owner) {
+    return end_->lend(data, bytes, owner);
+  }
 
   /// MPI moves a long message only while its sender is inside some call. Call this before going
   /// back to the user's code, once this PE has received what it was due. It is free on other

@@ -67,6 +67,14 @@ struct GpuWatch {
     if (looked) page->ends = static_cast<std::uint32_t>(clock());
     return true;
   }
+
+  /// Fails the run, and returns false.
+  __device__ bool refuse(KernelFault fault, int pe) const {
+    page->fault_pe = pe;
+    __threadfence_system();
+    page->fault = static_cast<std::uint32_t>(fault);
+    return false;
+  }
 #endif
 };
 

@@ -46,6 +46,9 @@ enum class Route {
 
 std::string_view to_string(Route route);
 
+/// Whether this build can use NVSHMEM.
+bool has_nvshmem();
+
 /// How memory of this kind reaches a member.
 Route route_to(const Team& team, int rank, MemoryKind kind);
 Route route_between(const Team& team, int from, int to, MemoryKind kind);

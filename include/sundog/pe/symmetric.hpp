@@ -9,16 +9,6 @@
 #include <sundog/view/view.hpp>
 
 namespace sundog {
-namespace detail {
-
-template <class T, int Count>
-struct WithStars : WithStars<T*, Count - 1> {};
-template <class T>
-struct WithStars<T, 0> {
-  using type = T;
-};
-
-}  // namespace detail
 
 /// An array of which every PE has a part of the same length, made by Pe::allocate. It is a shallow,
 /// counted handle that kernels capture by value. The memory is reused once all PEs have dropped it.
@@ -42,12 +32,14 @@ class Symmetric {
   /// This PE's part, aligned to 256 bytes.
   SUNDOG_INLINE T* data() const { return reinterpret_cast<T*>(block_.local); }
   /// This PE's part as a View, which keeps the allocation alive.
-  View<T*, Space> view() const { return {data(), Strided<1>{size_, 1}, block_.owner}; }
+  SUNDOG_INLINE View<T*, Space> view() const {
+    return {data(), Strided<1>{size_, 1}, block_.owner};
+  }
   /// Its first elements as a View with more axes, such as `view<LayoutRight>(rows, columns)`.
   template <Layout L = typename Space::array_layout, std::integral... Ints>
     requires(sizeof...(Ints) > 0)
   auto view(Ints... extents) const {
-    using Result = View<typename detail::WithStars<T, sizeof...(Ints)>::type, L, Space>;
+    using Result = View<Dynamic<T, sizeof...(Ints)>, L, Space>;
     const Result shaped(data(), extents...);
     if (((extents < 0) || ...) || shaped.size() > size_) {
       detail::fail("view: extents ", shaped.extents(), " don't fit \"", label(), "\", which has ",
