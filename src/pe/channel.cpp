@@ -120,8 +120,7 @@ class Opening {
     const Offer& theirs = counterpart(role, mine);
     const Route route = route_to(team_, mine.peer, kind_);
     const int tag = role == Role::receiver ? mine.tag : theirs.tag;
-    const BasicEnd::Setup setup{team_.state().pe, call_, role, team_.world_rank(mine.peer),
-                                mine.bytes};
+    BasicEnd::Setup setup{team_.state().pe, call_, role, team_.world_rank(mine.peer), mine.bytes};
     if (route == Route::mpi) return network_end(setup, tag);
     if (route == Route::nvshmem) {
       return nvshmem_end(setup, nvshmem_block_.owner, nvshmem_block_.local + mine.gpu_offset,
@@ -133,6 +132,8 @@ class Opening {
       ground.theirs = part_of(*ground.their_block, theirs);
     }
     if (side_of(kind_) == Side::host) return mapped_end(setup, std::move(ground));
+    const std::vector<GpuPlace>& gpus = gpus_of(team_, call_);
+    setup.same_gpu = gpus[mine.peer].bus_id == gpus[team_.rank()].bus_id;
     return gpu_end(setup, route, std::move(ground), tag, *events_);
   }
 

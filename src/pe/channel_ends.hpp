@@ -21,6 +21,7 @@ class BasicEnd : public ChannelEnd {
     Role role;
     int peer;  ///< a world rank
     std::size_t capacity;
+    bool same_gpu = false;
   };
 
  protected:

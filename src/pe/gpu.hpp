@@ -20,6 +20,7 @@ struct GpuSeat {
 
 struct GpuGathering {
   const GpuSeat* seats = nullptr;  ///< on the GPU
+  std::uint64_t* own_counts = nullptr;
   int rank = 0;
   int size = 0;
 };

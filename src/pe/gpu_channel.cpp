@@ -87,7 +87,10 @@ class EventEnd final : public GpuEnd {
 class IpcEnd final : public GpuEnd {
  public:
   IpcEnd(const Setup& setup, Ground ground)
-      : GpuEnd(setup), ground_(std::move(ground)), watch_(gpu_.watch()) {}
+      : GpuEnd(setup),
+        ground_(std::move(ground)),
+        same_gpu_(setup.same_gpu),
+        watch_(gpu_.watch()) {}
 
   Turn acquire_in_kernel() override {
     pe_->disturb();
@@ -113,10 +116,12 @@ class IpcEnd final : public GpuEnd {
             reinterpret_cast<std::uint32_t*>(GpuLayout::flag(ground_.theirs.gpu, turn_)),
             sends() ? 0U : 1U,
             peer_,
+            same_gpu_,
             watch_};
   }
 
   Ground ground_;
+  bool same_gpu_;
   GpuWatch watch_;
 };
 

@@ -36,8 +36,9 @@ __global__ void put_signal_kernel(Word* to, const Word* from, std::size_t count,
     if (atomicInc(blocks_done, gridDim.x - 1) != gridDim.x - 1) return;
     __threadfence();
   }
-  update.op == AtomicOp::set ? store_release(flag, update.operand)
-                             : add_release(flag, update.operand);
+  if (count > 0) fence_release(false);  // else the end of the earlier work was the release
+  update.op == AtomicOp::set ? store_relaxed(flag, update.operand)
+                             : add_relaxed(flag, update.operand);
 }
 
 template <class Word>
@@ -45,15 +46,17 @@ __global__ void wait_kernel(GpuWatch watch, const Word* flag, Condition conditio
   watch.wait(peer, [&] { return condition.holds(load_acquire(flag)); });
 }
 
-/// A member's own count is the number of meetings so far, so a graph can replay this.
+/// A member's own count is the number of meetings so far, so a graph can replay this. It needs no
+/// release: the stream's earlier work is complete, also at other GPUs, before it starts.
 __global__ void meet_kernel(GpuWatch watch, GpuGathering team) {
-  std::uint64_t* counts = team.seats[team.rank].counts;
+  std::uint64_t* counts = team.own_counts;
   const std::uint64_t number = counts[team.rank] + 1;
   __syncthreads();
   for (int other = threadIdx.x; other < team.size; other += blockDim.x) {
-    store_release(team.seats[other].counts + team.rank, number);
+    store_relaxed(team.seats[other].counts + team.rank, number);
   }
   for (int other = threadIdx.x; other < team.size; other += blockDim.x) {
+    if (other == team.rank) continue;
     watch.wait(team.seats[other].pe, [&] { return load_acquire(counts + other) >= number; });
   }
 }

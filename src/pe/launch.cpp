@@ -10,11 +10,9 @@ KernelContext kernel_context(const Team& world) {
   const HeapBlock& counts = pe.heap().barrier_counts();
   const bool has_nvshmem = pe.heap().nvshmem() != nullptr;
   pe.outstanding().kernels_use_nvshmem = has_nvshmem;
-  return {pe.rank(),
-          pe.size(),
-          has_nvshmem,
-          pe.gpu().watch(),
-          {counts.local, counts.gpu_bases, counts.spot.offset}};
+  return {pe.rank(),        pe.size(),
+          has_nvshmem,      world.state().gpus.front().sharers == pe.size(),
+          pe.gpu().watch(), {counts.local, counts.gpu_bases, counts.spot.offset}};
 }
 
 KernelContext prepare_launch(const Team& world, const LaunchShape& shape, const void* kernel) {

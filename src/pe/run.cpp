@@ -43,10 +43,16 @@ class PeScope {
         return alive ? choose_gpu(*alive) : 0;
       };
     }
-    queue.after_fence = [weak = std::weak_ptr(pe)] {
-      const auto alive = weak.lock();
-      if (alive && alive->gpu_if_open()) alive->gpu().check(Call("a wait for the stream", nowhere));
+    const auto on_gpu = [weak = std::weak_ptr(pe)](void (Gpu::*action)(const Call&)) {
+      return [weak, action] {
+        const auto alive = weak.lock();
+        if (!alive || !alive->gpu_if_open() || !alive->is_in_step()) return;
+        (alive->gpu().*action)(Call("a wait for the stream", nowhere));
+      };
     };
+    // Its kernels may be waiting for a PE that is waiting for this one's host.
+    if (pe->spans_nodes()) queue.before_fence = on_gpu(&Gpu::finish);
+    queue.after_fence = on_gpu(&Gpu::check);
     return cuda;
   }
 
@@ -126,8 +132,9 @@ std::exception_ptr live(const std::shared_ptr<PeState>& pe, const Body& body) {
   } catch (...) {
     error = std::current_exception();
     pe->fail_run(Failure::of(pe->rank(), error));
+    pe->leave_step();
     try {
-      sundog::fence();  // its waiting kernels are cancelled now
+      sundog::fence();  // its waiting kernels are being cancelled
     } catch (const Error& later) {
       log_info("after the failure: ", later.what());
     }

@@ -101,6 +101,8 @@ class PeState : public std::enable_shared_from_this<PeState> {
   /// Leaves a wait for good: fails the run with `reason` unless it has failed before, and throws.
   [[noreturn]] void give_up(const Call& call, const std::string& reason = {});
 
+  bool is_in_step() const { return !out_of_step_; }
+  void leave_step() { out_of_step_ = true; }
   /// Throws if this PE has left a wait, or has ended: it is then out of step with its peers.
   void require_in_step(const Call& call) {
     if (out_of_step_) [[unlikely]] {

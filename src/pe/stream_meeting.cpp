@@ -55,7 +55,8 @@ class KernelMeeting {
     }
     std::byte* table = blocks_.of[team.rank()] + counts_bytes;
     copy_bytes(table, MemoryKind::cuda, seats.data(), MemoryKind::host, table_bytes);
-    gathering_ = {reinterpret_cast<const GpuSeat*>(table), team.rank(), team.size()};
+    gathering_ = {reinterpret_cast<const GpuSeat*>(table), seats[team.rank()].counts, team.rank(),
+                  team.size()};
   }
 
   void operator()(const Team& team, const Call& call) const {

@@ -64,6 +64,7 @@ CUstream_st* CudaQueue::stream() const {
 
 void CudaQueue::fence() const {
   if (!state().is_open && state().owns_stream) return;
+  if (state().before_fence) state().before_fence();
   gpu::synchronize(stream());
   if (state().after_fence) state().after_fence();
 }

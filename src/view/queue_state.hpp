@@ -23,6 +23,7 @@ struct CudaQueue::State final : Owned {
 
   // Whoever makes a queue may set these before it is used.
   std::function<int()> choose_device;  ///< asked once, at first use, if no device was named
+  std::function<void()> before_fence;  ///< may do the waiting itself, and other work meanwhile
   std::function<void()> after_fence;   ///< may throw, to report what went wrong on the stream
 
   std::mutex mutex;  ///< guards opening, and the blocks below

@@ -5,7 +5,9 @@
 #include <gtest/gtest.h>
 
 #include <sundog/pe/channel.hpp>
+#include <sundog/view/subview.hpp>
 
+#include "pe/values.hpp"
 #include "support/errors.hpp"
 #include "support/routes.hpp"
 
@@ -23,12 +25,10 @@ void send(detail::Sender& sender, const std::vector<int>& message) {
   sender.commit(bytes);
 }
 
-std::vector<int> receive(detail::Receiver& receiver, std::size_t count) {
-  std::vector<int> message(count);
-  detail::copy_bytes(message.data(), MemoryKind::host, receiver.wait(), kind, count * sizeof(int));
+View<int*> receive(detail::Receiver& receiver, const View<int*>& room, std::int64_t count) {
+  detail::copy_bytes(room.data(), kind, receiver.wait(), kind, count * sizeof(int));
   receiver.release();
-  detail::fence(kind);
-  return message;
+  return subview(room, Range{0, count});
 }
 
 TEST(Channel, CarriesMessagesRoundARing) {
@@ -38,14 +38,16 @@ TEST(Channel, CarriesMessagesRoundARing) {
       const int previous = (pe.rank() + pe.size() - 1) % pe.size();
       for (const std::size_t count : {0, 3, 100, 70'000}) {
         const std::size_t bytes = count * sizeof(int);
+        const View<int*> room("room", count);
         auto [senders, receivers] =
             detail::open_channels(pe, Call("ring"), kind, {{next, bytes}}, {{previous, bytes}});
         for (int step = 0; step < 8; ++step) {
           const std::size_t length = step % 3 == 2 ? count / 2 : count;
           send(senders[0], std::vector<int>(length, step * 10 + pe.rank()));
-          ASSERT_EQ(receive(receivers[0], length), std::vector<int>(length, step * 10 + previous));
+          const auto message = receive(receivers[0], room, static_cast<std::int64_t>(length));
+          senders[0].flush();
+          ASSERT_EQ(values_of(message), std::vector<int>(length, step * 10 + previous));
         }
-        senders[0].flush();
       }
     });
   }
@@ -56,6 +58,7 @@ TEST(Channel, AFastSenderCannotOverwriteWhatIsStillBeingRead) {
     constexpr std::size_t count = 2000;
     const std::vector<detail::ChannelRequest> one = {{pe.rank() ^ 1, count * sizeof(int)}};
     const std::vector<detail::ChannelRequest> none;
+    const View<int*> room("room", count);
     const bool sends = pe.rank() % 2 == 0;
     auto channels =
         detail::open_channels(pe, Call("stream"), kind, sends ? one : none, sends ? none : one);
@@ -64,7 +67,8 @@ TEST(Channel, AFastSenderCannotOverwriteWhatIsStillBeingRead) {
         send(channels.senders[0], std::vector<int>(count, step));
       } else {
         if (step % 8 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
-        ASSERT_EQ(receive(channels.receivers[0], count), std::vector<int>(count, step));
+        ASSERT_EQ(values_of(receive(channels.receivers[0], room, count)),
+                  std::vector<int>(count, step));
       }
     }
   });

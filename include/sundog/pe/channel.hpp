@@ -66,9 +66,9 @@ class Sender {
     return end_->lend(data, bytes, owner);
   }
 
-  /// MPI moves a long message only while its sender is inside some call. Call this before going
-  /// back to the user's code, once this PE has received what it was due. It is free on other
-  /// routes.
+  /// MPI moves a long message only while its sender is inside some call. Call this before blocking
+  /// in CUDA or going back to the user's code, once this PE has received what it was due. It is
+  /// free on other routes.
   void flush() { end_->flush(); }
 
   /// For GPU memory, saves two launches between processes and is right on every route: take the

@@ -71,7 +71,7 @@ class BasicDevicePe {
                              const Signal<CudaSpace>& signal, int pe) const {
     const auto flag = find(signal.flags, signal.index, 1, pe);
     if (!flag || !copy<detail::Direction::put>(data, offset, 1, source, pe)) return;
-    if (position() == 0) flag.signal(signal.op, signal.value);
+    if (position() == 0) flag.signal(signal.op, signal.value, context_.one_gpu);
   }
 
   template <class T, detail::WritableViewOf<T> V>
@@ -168,7 +168,7 @@ class BasicDevicePe {
     });
     for (int other = position(); other < size(); other += width()) {
       const auto count = detail::reach<std::uint64_t>(context_, counts, rank(), other);
-      if (count) count.signal(detail::AtomicOp::set, number);
+      if (count) count.signal(detail::AtomicOp::set, number, context_.one_gpu);
     }
     for (int other = position(); other < size(); other += width()) {
       context_.watch.wait(other, [&] { return detail::load_acquire(mine + other) >= number; });

@@ -190,7 +190,7 @@ struct FarElements {
   }
 
   /// Comes after all that this thread has done or seen, and pairs with load_acquire.
-  __device__ void signal(AtomicOp op, std::uint64_t value) const {
+  __device__ void signal(AtomicOp op, std::uint64_t value, bool same_gpu) const {
 #if SUNDOG_REMOTE_KERNELS
     if (remote_pe >= 0) {
       nvshmem_fence();
@@ -198,7 +198,8 @@ struct FarElements {
       return nvshmemx_signal_op(address, value, how, remote_pe);
     }
 #endif
-    op == AtomicOp::set ? store_release(address, value) : add_release(address, value);
+    fence_release(same_gpu);
+    op == AtomicOp::set ? store_relaxed(address, value) : add_relaxed(address, value);
   }
 };
 

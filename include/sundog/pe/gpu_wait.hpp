@@ -38,8 +38,24 @@ __device__ inline void store_release(std::uint32_t* flag, std::uint32_t value) {
 __device__ inline void store_release(std::uint64_t* flag, std::uint64_t value) {
   asm volatile("st.release.sys.u64 [%0], %1;" ::"l"(flag), "l"(value) : "memory");
 }
-__device__ inline void add_release(std::uint64_t* flag, std::uint64_t value) {
-  asm volatile("red.release.sys.add.u64 [%0], %1;" ::"l"(flag), "l"(value) : "memory");
+
+/// Orders what this thread has done or seen before its next store, for readers on this GPU only or
+/// for any. The second takes a microsecond longer.
+__device__ inline void fence_release(bool same_gpu) {
+  if (same_gpu) {
+    asm volatile("fence.acq_rel.gpu;" ::: "memory");
+  } else {
+    asm volatile("fence.acq_rel.sys;" ::: "memory");
+  }
+}
+__device__ inline void store_relaxed(std::uint32_t* flag, std::uint32_t value) {
+  asm volatile("st.relaxed.sys.u32 [%0], %1;" ::"l"(flag), "r"(value) : "memory");
+}
+__device__ inline void store_relaxed(std::uint64_t* flag, std::uint64_t value) {
+  asm volatile("st.relaxed.sys.u64 [%0], %1;" ::"l"(flag), "l"(value) : "memory");
+}
+__device__ inline void add_relaxed(std::uint64_t* flag, std::uint64_t value) {
+  asm volatile("red.relaxed.sys.add.u64 [%0], %1;" ::"l"(flag), "l"(value) : "memory");
 }
 #endif
 
@@ -88,6 +104,7 @@ struct Turn {
   std::uint32_t* theirs = nullptr;  ///< the buffer's flag at the peer
   std::uint32_t mine_at = 0;        ///< the flag's value when the buffer is this end's
   int peer = anyone;
+  bool same_gpu = false;
   GpuWatch watch;
 
 #ifdef __CUDACC__
@@ -111,7 +128,8 @@ struct Turn {
       __threadfence();
     }
     *own = 1 - mine_at;
-    store_release(theirs, 1 - mine_at);  // pairs with the peer's await
+    fence_release(same_gpu);
+    store_relaxed(theirs, 1 - mine_at);  // pairs with the peer's await
   }
 
  private:

@@ -31,6 +31,7 @@ struct KernelContext {
   int rank;
   int size;
   bool has_nvshmem;
+  bool one_gpu;  ///< whether all PEs share this one
   GpuWatch watch;
   KernelBlock barrier_counts;
 };
