@@ -20,3 +20,16 @@ sundog_add_mpi_test(example_halo_by_puts_nodes 4 halo_by_puts ENVIRONMENT SUNDOG
 if(SUNDOG_HAS_CUDA)
   sundog_example(ring_in_kernel ring_in_kernel.cu sundog::cuda "PE 0 received 3")
 endif()
+
+# The science examples; tests/cli/test_examples.py runs them. Their GPU builds are made on request.
+foreach(name acoustic cavity gray_scott poisson shallow_water)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE sundog::sundog)
+  sundog_warnings(${name})
+  if(SUNDOG_HAS_CUDA)
+    sundog_as_cuda(wrapped ${name}.cpp)
+    add_executable(${name}_gpu EXCLUDE_FROM_ALL ${wrapped})
+    target_link_libraries(${name}_gpu PRIVATE sundog::cuda)
+    sundog_warnings(${name}_gpu)
+  endif()
+endforeach()

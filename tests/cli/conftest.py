@@ -17,6 +17,9 @@ import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 
+# Tests run side by side, and OpenMP threads that spin on a shared core are many times slower.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
 
 class Tool:
     def __init__(self, launcher: Sequence[str] = ()) -> None:

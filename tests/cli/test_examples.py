@@ -1,0 +1,88 @@
+"""The science examples give their known answers, with the same bits on any number of PEs."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from reference import laplacian, same_bits
+
+
+@pytest.fixture
+def run(tool):
+    """Runs an example on each of the PE counts, compares all that it wrote, and gives its text."""
+
+    def run_on(name, *pe_counts):
+        program = tool.path.with_name(name + ("_gpu" if tool.device == "gpu" else ""))
+        results = set()
+        for pes in pe_counts:
+            environment = {**os.environ, "SUNDOG_PES": str(pes)}
+            text = subprocess.check_output([program], env=environment, text=True, timeout=200)
+            results.add((text, *(file.read_bytes() for file in sorted(Path().iterdir()))))
+        assert len(results) == 1
+        return text
+
+    return run_on
+
+
+def test_the_cavity_matches_ghia_ghia_and_shin(run):
+    y = [0.0547, 0.1719, 0.2813, 0.4531, 0.6172, 0.7344, 0.8516, 0.9531, 0.9766]
+    u = [-0.03717, -0.10150, -0.15662, -0.21090, -0.13641, 0.00332, 0.23151, 0.68717, 0.84123]
+    assert run("cavity", 2).startswith("steady")
+    centre_line = np.load("cavity.npy")[:, 63, 0]
+    assert [centre_line[round(128 * at) - 1] for at in y] == pytest.approx(u, abs=0.01)
+
+
+def test_gray_scott_matches_numpy(run):
+    assert run("gray_scott", 1, 4).splitlines()[-1] == "drew step 3000"
+    i, j = np.indices((128, 170))
+    seeded = ((i + j // 5) % 64 < 9) & ((j + i // 3) % 85 < 9)
+    u, v = np.where(seeded, 0.5, 1).astype("f4"), np.where(seeded, 0.25, 0).astype("f4")
+    feed, kill = np.float32(0.035), np.float32(0.06)
+    for _ in range(3000):
+        reaction = u * v * v
+        u = u + 0.16 * laplacian(u, "periodic") - reaction + feed * (1 - u)
+        v = v + 0.08 * laplacian(v, "periodic") + reaction - (feed + kill) * v
+    assert same_bits(np.load("gray_scott.npy"), v)
+
+
+def test_shallow_water_keeps_its_volume_and_the_land_dry(run):
+    words = run("shallow_water", 1, 6).split()
+    assert float(words[4]) == pytest.approx(float(words[1]), rel=1e-13)
+    height = np.load("shallow_water.npy")
+    i, j = np.indices(height.shape)
+    assert not height[np.hypot(i - 130, j - 210) <= 30].any()
+    # Along row 40 the water is deep, and the front runs at sqrt(g H) from the hump's rim.
+    front = np.hypot(100 - 40, np.flatnonzero(np.abs(height[40]) > 1e-3).max() - 90)
+    assert front == pytest.approx(np.sqrt(9.81 * 1000) * 2000 / 1000 + np.sqrt(200), abs=5)
+
+
+def test_vtk_reads_several_arrays_of_one_file(run, read_vti):
+    run("shallow_water", 3)
+    arrays = read_vti("shallow_water.vti")
+    assert same_bits(arrays["height"].squeeze(), np.load("shallow_water.npy"))
+    assert (arrays["depth"][0, 0, 0], arrays["depth"][0, 130, 210]) == (1000, 0)
+
+
+def test_the_acoustic_wave_matches_the_greens_function(run):
+    time, *traces = np.loadtxt(run("acoustic", 1, 4).splitlines(), unpack=True)
+    dt, speed, length = 0.0015, 2000, 1024
+    a = (np.pi * (22 * dt * np.arange(length) - 1.2)) ** 2
+    wavelet = np.fft.rfft((1 - 2 * a) * np.exp(-a))
+    # Exact in space, with the dispersion of second-order steps in time.
+    wavenumber = 2 * np.sin(np.pi * np.fft.rfftfreq(length)) / (speed * dt)
+    for distance, trace in zip((100, 200, 300), traces, strict=True):
+        spectrum = wavelet * np.exp(-1j * wavenumber * distance) / (4 * np.pi * distance)
+        direct = np.fft.irfft(spectrum)[1 : len(time) + 1]
+        error = np.abs(trace - direct) / direct.max()
+        after_echo = time - np.hypot(distance, 2 * 255) / speed - 1.2 / 22  # of the lower layer
+        assert error[after_echo < -0.09].max() < 0.02
+        assert error[np.abs(after_echo) < 0.01].max() > 0.03
+        assert error[after_echo > 0.045].max() < 0.02
+
+
+def test_conjugate_gradients_have_the_same_bits_on_1_to_7_pes(run):
+    run("poisson", *range(1, 8))
+    y, x = (np.indices((127, 127)) + 1) / 128
+    assert np.abs(np.load("poisson.npy") - (x - x**3) * (y - y**2)).max() < 1e-11
