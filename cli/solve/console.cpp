@@ -55,7 +55,8 @@ void Console::progress(std::int64_t step) {
   if (step > plan_.start.step) {
     const double per_step = std::chrono::duration<double>(now - began_).count() /
                             static_cast<double>(step - plan_.start.step);
-    line += fmt::format(", {:.0f} s left", per_step * static_cast<double>(steps - step));
+    line += fmt::format(", {}{:.0f} s left", plan_.goal.tolerance ? "at most " : "",
+                        per_step * static_cast<double>(steps - step));
   }
   std::fputs((line + "\x1b[K").c_str(), stderr);
   bar_drawn_ = true;

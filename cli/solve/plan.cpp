@@ -155,6 +155,10 @@ int requested_pes(const SolveArguments& arguments) {
 Plan make_plan(const SolveArguments& arguments, int pes) {
   const auto equation = parse_choice<Equation>("solve", arguments.equation);
   check_flags_apply(equation, arguments);
+  if (arguments.pes > 0 && arguments.pes != pes) {
+    refuse("--pes: is ", arguments.pes, ", but the launcher started ", pes,
+           " processes, and each is one PE");
+  }
   Plan plan = arguments.resume ? resumed_plan(arguments) : new_plan(equation, arguments);
   check_solvable(plan.problem);
   if (arguments.pe_grid) plan.pe_grid = pe_grid_of(*arguments.pe_grid, plan.problem, pes);

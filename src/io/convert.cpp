@@ -68,7 +68,7 @@ Wide<T> read_wide(const std::byte* from) {
   } else {
     T value;
     std::memcpy(&value, from, sizeof value);
-    return static_cast<Wide<T>>(value);
+    return static_cast<Wide<T>>(+value);
   }
 }
 

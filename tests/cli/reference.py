@@ -23,7 +23,8 @@ def laplacian(u: Array, boundary: str) -> Array:
     padded = np.pad(u, 1, BOUNDARIES[boundary])
     inner = (slice(1, -1),) * u.ndim
     neighbours = [np.roll(padded, by, axis)[inner] for axis in range(u.ndim) for by in (1, -1)]
-    return sum(neighbours[1:], neighbours[0]) - u.dtype.type(2 * u.ndim) * u
+    total: Array = sum(neighbours[1:], neighbours[0]) - u.dtype.type(2 * u.ndim) * u
+    return total
 
 
 def heat(u: Array, steps: int, alpha: float = 0.2, boundary: str = "clamp") -> Array:

@@ -86,7 +86,7 @@ def test_life_matches_numpy(tool, boundary):
 def test_the_summary_and_the_reports(tool):
     start = noise((30, 40), np.float64)
     np.save("in.npy", start)
-    summary = tool.solve("heat --input in.npy --steps 21 --report-every 10 --pes 3")
+    summary = tool.solve("heat --input in.npy --steps 021 --report-every 10 --pes 3")
     assert (summary["pes"], summary["device"], summary["steps"]) == (3, tool.device, 21)
     assert summary["sum"] == math.fsum(reference.heat(start, 21).flat)
     assert summary["gcells_per_second"] == pytest.approx(1200 * 21 / summary["seconds"] / 1e9)

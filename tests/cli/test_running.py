@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from reference import noise
+from reference import noise, same_bits
 
 
 def test_a_progress_bar_shows_only_on_a_terminal(tool):
@@ -44,6 +44,25 @@ def test_processes_report_bad_input_once(mpi_tool):
     result = mpi_tool.run("heat --steps 1 --input absent.npy")
     assert result.returncode == 2
     assert result.stderr.count("absent.npy: No such file") == 1
+    assert "the launcher started 3" in mpi_tool.run("heat --steps 1 --pes 2").stderr
+
+
+def test_other_machines_write_to_a_shared_folder(tool, mpi_tool, monkeypatch):
+    """Each process sees a boot id of its own, so none can reach PE 0's file until it has a name."""
+    if subprocess.run(["unshare", "--mount", "true"], check=False).returncode != 0:
+        pytest.skip("can't make a mount namespace")
+    monkeypatch.setenv("SUNDOG_PES_PER_NODE", "1")
+    pretend = "echo $$ > $$.id; mount --bind $$.id /proc/sys/kernel/random/boot_id"
+    launcher = [*mpi_tool.launcher, "unshare", "--mount", "sh", "-c"]
+    words = "heat --size 50x60 --steps 9"
+    mpi_tool.launcher = [*launcher, pretend + '; exec "$@"', "sh"]
+    assert same_bits(mpi_tool.output(words), tool.output(words))
+
+    mpi_tool.launcher = [*launcher, pretend + '; mkdir $$; cd $$; exec "$@"', "sh"]
+    result = mpi_tool.run(words + " --output a.npy")
+    assert result.returncode == 1
+    assert result.stderr.count("a file system that all PEs share") == 1
+    assert not list(Path().glob("*/*")) and not list(Path().glob(".*"))
 
 
 @pytest.mark.parametrize("pes", [1, 4])

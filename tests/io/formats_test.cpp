@@ -1,7 +1,6 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <random>
 #include <vector>
 
 #include <gtest/gtest.h>
@@ -12,6 +11,7 @@
 #include "io/scratch.hpp"
 #include "io/stored_array.hpp"
 #include "support/errors.hpp"
+#include "support/fields.hpp"
 
 namespace sundog::detail {
 namespace {
@@ -160,9 +160,9 @@ void expect_box_is_read(const Index<4>& n, const Box<3>& box, bool fortran_order
 }
 
 TEST(ArrayTransfer, ReadsAnyBoxInEitherOrder) {
-  std::mt19937 random(1);
+  test::Dice dice(1);
   const auto below = [&](std::int64_t limit) {
-    return static_cast<std::int64_t>(random() % limit);
+    return std::int64_t{dice.between(0, static_cast<int>(limit) - 1)};
   };
   for (int round = 0; round < 400; ++round) {
     const Index<4> n{1 + below(4), 1 + below(4), 1 + below(4), 1 + below(3)};
