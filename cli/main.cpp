@@ -6,12 +6,14 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <CLI/CLI.hpp>
 
 #include <sundog/collective/model.hpp>
 #include <sundog/core.hpp>
+#include <sundog/pe/launcher.hpp>
 
 #include "bench/suite.hpp"
 #include "cli/bench.hpp"
@@ -155,9 +157,12 @@ void add_model(CLI::App& tool) {
   app.callback([arguments] { run_model(*arguments); });
 }
 
-/// An error without a message is one that another process of the job reports.
+/// Every process of a launched job throws the same error. The one that it names tells the user.
 int report(const std::exception& error, int status) {
-  if (*error.what() != '\0') std::fprintf(stderr, "sundog: %s\n", error.what());
+  const std::string_view message = error.what();
+  const bool anothers = detail::launched_processes() > 1 && message.starts_with("PE ") &&
+                        !message.starts_with(detail::concat("PE ", detail::launcher_rank(), ":"));
+  if (!anothers) std::fprintf(stderr, "sundog: %s\n", error.what());
   return status;
 }
 

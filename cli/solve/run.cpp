@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <cmath>
 #include <memory>
@@ -187,22 +186,7 @@ void solve(const Team& team, const SolveArguments& arguments) {
 }  // namespace
 
 void run_solve(const SolveArguments& arguments) {
-  // Every process of a launched job throws the same error. The one whose PE it names tells the
-  // user.
-  const int pes = requested_pes(arguments);
-  std::atomic<int> pes_here = 0;
-  std::string own_prefix;
-  try {
-    run({.pes = pes}, [&](Pe& pe) {
-      if (pes_here++ == 0) own_prefix = Error("").what();
-      solve(pe.world(), arguments);
-    });
-  } catch (const Error& error) {
-    const std::string_view message = error.what();
-    if (pes_here != 1 || !message.starts_with("PE ") || message.starts_with(own_prefix)) throw;
-    if (dynamic_cast<const InputError*>(&error) != nullptr) throw InputError("");
-    throw Error("");
-  }
+  run({.pes = requested_pes(arguments)}, [&](Pe& pe) { solve(pe.world(), arguments); });
 }
 
 }  // namespace sundog::cli

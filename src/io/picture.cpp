@@ -93,24 +93,24 @@ Box<2> pixels_of(const Box<2>& cells, std::int64_t scale) {
           {(cells.high[0] + scale - 1) / scale, (cells.high[1] + scale - 1) / scale}};
 }
 
-/// For each pixel of a box, the sum of its cells' shades.
-class ShadeSums {
+/// Pixels hold sums of their cells' shades.
+void add_shades(std::uint64_t& pixel, std::uint64_t shades) {
+  pixel = (pixel + (shades & ~has_nan)) | (shades & has_nan);
+}
+
+/// A box of pixels, at first all 0.
+class Pixels {
  public:
-  ShadeSums() = default;
-  explicit ShadeSums(const Box<2>& pixels) : pixels_(pixels), sums_(pixels.size()) {}
+  Pixels() = default;
+  explicit Pixels(const Box<2>& box) : box_(box), sums_(box.size()) {}
 
-  std::span<const std::uint64_t> row(std::int64_t row) const {
-    return std::span(sums_).subspan((row - pixels_.low[0]) * pixels_.extent(1), pixels_.extent(1));
-  }
-
-  void add(std::int64_t row, std::int64_t column, std::uint64_t shades) {
-    std::uint64_t& sum =
-        sums_[(row - pixels_.low[0]) * pixels_.extent(1) + column - pixels_.low[1]];
-    sum = (sum + (shades & ~has_nan)) | (shades & has_nan);
+  const Box<2>& box() const { return box_; }
+  std::uint64_t& at(std::int64_t row, std::int64_t column) {
+    return sums_[(row - box_.low[0]) * box_.extent(1) + column - box_.low[1]];
   }
 
  private:
-  Box<2> pixels_;
+  Box<2> box_;
   std::vector<std::uint64_t> sums_;
 };
 
@@ -131,7 +131,8 @@ ColourRange finite_range(const Plane& plane, const Call& call) {
   return range.low <= range.high ? range : ColourRange{};
 }
 
-void add_own_cells(ShadeSums& sums, const Plane& plane, std::int64_t scale, ColourRange range) {
+Pixels own_pixels(const Plane& plane, std::int64_t scale, ColourRange range) {
+  Pixels pixels(pixels_of(plane.held_by(plane.team().rank()), scale));
   // Halves, because the width of a range of finite numbers may overflow.
   const double half_width =
       std::max(range.high / 2 - range.low / 2, std::numeric_limits<double>::denorm_min());
@@ -144,63 +145,78 @@ void add_own_cells(ShadeSums& sums, const Plane& plane, std::int64_t scale, Colo
         shades = std::isnan(fraction) ? shades | has_nan
                                       : shades + static_cast<std::uint32_t>(fraction * top_shade);
       }
-      sums.add(row / scale, column / scale, shades);
+      add_shades(pixels.at(row / scale, column / scale), shades);
       values = values.subspan(count);
       column += count;
     }
   });
+  return pixels;
 }
 
-/// Adds the other PEs' sums to those of PE 0, a row of pixels in each message.
-void collect(ShadeSums& sums, const Plane& plane, std::int64_t scale, const Call& call) {
+/// A channel to PE 0 from each other PE that has pixels, for one row of them at a time.
+Channels open_to_first(const Plane& plane, std::int64_t scale, const Call& call) {
   const Team& team = plane.team();
-  const auto pixels_on = [&](int rank) { return pixels_of(plane.held_by(rank), scale); };
   std::vector<ChannelRequest> sends;
   std::vector<ChannelRequest> receives;
   for (int rank = 1; rank < team.size(); ++rank) {
-    const std::size_t row_bytes = pixels_on(rank).extent(1) * sizeof(std::uint64_t);
-    if (row_bytes > 0 && team.rank() == rank) sends.push_back({0, row_bytes});
-    if (row_bytes > 0 && team.rank() == 0) receives.push_back({rank, row_bytes});
+    const std::size_t bytes =
+        pixels_of(plane.held_by(rank), scale).extent(1) * sizeof(std::uint64_t);
+    if (bytes > 0 && team.rank() == rank) sends.push_back({0, bytes});
+    if (bytes > 0 && team.rank() == 0) receives.push_back({rank, bytes});
   }
-  Channels channels = open_channels(team, call, MemoryKind::host, sends, receives);
-  for (Sender& sender : channels.senders) {
-    const Box<2> pixels = pixels_on(team.rank());
-    for (std::int64_t row = pixels.low[0]; row < pixels.high[0]; ++row) {
-      std::memcpy(sender.begin(), sums.row(row).data(), sender.capacity());
-      sender.commit();
-    }
-  }
-  for (Receiver& receiver : channels.receivers) {
-    const Box<2> pixels = pixels_on(receiver.peer());
-    std::vector<std::uint64_t> theirs(pixels.extent(1));
-    for (std::int64_t row = pixels.low[0]; row < pixels.high[0]; ++row) {
-      std::memcpy(theirs.data(), receiver.wait(), receiver.capacity());
-      receiver.release();
-      for (std::int64_t i = 0; i < pixels.extent(1); ++i) {
-        sums.add(row, pixels.low[1] + i, theirs[i]);
-      }
-    }
-  }
-  meet(team, call);  // the senders keep their ends until all has arrived
+  return open_channels(team, call, MemoryKind::host, sends, receives);
 }
 
-/// The colour level of every pixel, with each row given `repeats` times.
-std::vector<std::uint8_t> levels_of(const ShadeSums& sums, const Box<2>& cells, std::int64_t scale,
-                                    std::int64_t repeats) {
-  const Box<2> pixels = pixels_of(cells, scale);
+void send_rows(Pixels& own, Sender& sender) {
+  const Box<2>& box = own.box();
+  for (std::int64_t row = box.low[0]; row < box.high[0]; ++row) {
+    std::memcpy(sender.begin(), &own.at(row, box.low[1]), sender.capacity());
+    sender.commit();
+  }
+  sender.flush();
+}
+
+/// On PE 0, one whole row of pixels: the sum of every PE's part in it.
+std::vector<std::uint64_t> receive_row(std::int64_t row, Pixels& own, std::span<Receiver> receivers,
+                                       const Plane& plane, std::int64_t scale) {
+  std::vector<std::uint64_t> whole(pixels_of(plane.all(), scale).extent(1));
+  const auto crosses = [&](const Box<2>& box) { return box.contains({row, box.low[1]}); };
+  const auto add = [&](const Box<2>& box, const std::uint64_t* part) {
+    for (std::int64_t i = 0; i < box.extent(1); ++i) add_shades(whole[box.low[1] + i], part[i]);
+  };
+  if (crosses(own.box())) add(own.box(), &own.at(row, own.box().low[1]));
+  for (Receiver& receiver : receivers) {
+    const Box<2> box = pixels_of(plane.held_by(receiver.peer()), scale);
+    if (!crosses(box)) continue;
+    add(box, reinterpret_cast<const std::uint64_t*>(receiver.wait()));
+    receiver.release();
+  }
+  return whole;
+}
+
+std::uint8_t level_of(std::uint64_t shades, std::int64_t cells) {
+  if (shades & has_nan) return nan_level;
+  const double mean = static_cast<double>(shades) / static_cast<double>(cells);
+  return std::lround(mean / top_shade * (colour_levels - 1));
+}
+
+/// Collective. On PE 0, the colour level of every pixel, with each row given `repeats` times.
+std::vector<std::uint8_t> collect_levels(Pixels own, const Plane& plane, std::int64_t scale,
+                                         std::int64_t repeats, const Call& call) {
+  Channels channels = open_to_first(plane, scale, call);
+  for (Sender& sender : channels.senders) send_rows(own, sender);
+  const std::int64_t rows = plane.team().rank() == 0 ? pixels_of(plane.all(), scale).extent(0) : 0;
   std::vector<std::uint8_t> levels;
-  levels.reserve(pixels.size() * repeats);
-  for (std::int64_t line = 0; line < pixels.extent(0) * repeats; ++line) {
-    const std::int64_t row = line / repeats;
-    for (std::int64_t column = 0; column < pixels.extent(1); ++column) {
+  for (std::int64_t row = 0; row < rows; ++row) {
+    const std::vector<std::uint64_t> sums = receive_row(row, own, channels.receivers, plane, scale);
+    for (std::int64_t i = 0; i < std::ssize(sums) * repeats; ++i) {
+      const std::int64_t column = i % std::ssize(sums);
       const Index<2> corner{row * scale, column * scale};
-      const Box<2> covered = intersection(cells, {corner, corner + Index<2>::filled(scale)});
-      const std::uint64_t sum = sums.row(row)[column];
-      const double mean = static_cast<double>(sum) / static_cast<double>(covered.size());
-      levels.push_back(sum & has_nan ? nan_level
-                                     : std::lround(mean / top_shade * (colour_levels - 1)));
+      const Box<2> cells = intersection(plane.all(), {corner, corner + Index<2>::filled(scale)});
+      levels.push_back(level_of(sums[column], cells.size()));
     }
   }
+  meet(plane.team(), call);  // the senders keep their ends until all has arrived
   return levels;
 }
 
@@ -239,17 +255,14 @@ ColourRange save_png(const std::string& path, const Variable& variable,
   const std::int64_t scale =
       (std::max(cells.extent(0), cells.extent(1)) - 1) / options.max_side + 1;
   const ColourRange range = options.range ? *options.range : finite_range(plane, call);
+  const std::int64_t repeats =
+      variable.core().rank() == 1 ? std::min<std::int64_t>(strip_height, options.max_side) : 1;
 
-  ShadeSums sums;
-  agree(team, call, [&] {
-    sums = ShadeSums(pixels_of(team.rank() == 0 ? cells : plane.held_by(team.rank()), scale));
-    add_own_cells(sums, plane, scale, range);
-  });
-  collect(sums, plane, scale, call);
+  Pixels own;
+  agree(team, call, [&] { own = own_pixels(plane, scale, range); });
+  const auto levels = collect_levels(std::move(own), plane, scale, repeats, call);
   write_from_first(team, call, path, [&](const File& file) {
-    const std::int64_t repeats =
-        variable.core().rank() == 1 ? std::min<std::int64_t>(strip_height, options.max_side) : 1;
-    write_png(file, levels_of(sums, cells, scale, repeats), pixels_of(cells, scale).extent(1));
+    write_png(file, levels, pixels_of(cells, scale).extent(1));
   });
   return range;
 }

@@ -10,7 +10,7 @@
 namespace sundog::detail {
 namespace {
 
-constexpr std::int64_t chunk_bytes = 1 << 20;
+constexpr std::int64_t chunk_bytes = 1 << 18;
 
 /// The three axes of cells and that of the numbers in a cell, fastest first.
 using AxisOrder = std::array<int, 4>;

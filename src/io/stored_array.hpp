@@ -47,7 +47,7 @@ class ArrayTransfer {
   std::vector<std::byte> packed_;  // a box's numbers, in the file's type and order
 };
 
-/// Cuts `box` into pieces of about a MiB, each of as many whole rows as fit.
+/// Cuts `box` into pieces of about 256 KiB, each of as many whole rows as fit.
 void for_each_chunk(const Box<3>& box, std::int64_t cell_bytes,
                     const std::function<void(const Box<3>&)>& visit);
 

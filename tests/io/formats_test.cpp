@@ -141,7 +141,7 @@ void expect_box_is_read(const Index<4>& n, const Box<3>& box, bool fortran_order
   std::int64_t cells = 0;
   transfer.for_each_chunk(box, [&](const Box<3>& chunk) {
     std::vector<double> values(chunk.size() * (n[3] + 1), -1);
-    ASSERT_LE(values.size() * 8, 1U << 20);
+    ASSERT_LE(values.size() * 8, 1U << 18);
     transfer.read(chunk, reinterpret_cast<std::byte*>(values.data()));
     std::vector<double> expected;
     for (std::int64_t i = chunk.low[0]; i < chunk.high[0]; ++i) {

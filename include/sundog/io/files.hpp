@@ -11,7 +11,7 @@
 #include <sundog/io/variable.hpp>
 
 // Loading and saving are collective over the field's team, and return when every PE is done. Each
-// PE moves its own block, a MiB at a time. A failure on one PE is thrown on all: as an InputError
+// PE moves its own block, in small chunks. A failure on one PE is thrown on all: as an InputError
 // if the path or the file's content is at fault. A saved file appears whole or not at all.
 namespace sundog {
 
