@@ -158,7 +158,43 @@ class MeetingByNetwork final : public Meeting {
   Parcel in_;
 };
 
+/// For nodes of consecutive members, equally many on each. A node meets in memory; then each member
+/// meets those in its position on the other nodes, and brings its whole node's pieces.
+class MeetingByNodes final : public Meeting {
+ public:
+  MeetingByNodes(std::unique_ptr<Meeting> inside, std::unique_ptr<Meeting> across, int rank,
+                 int node_size)
+      : inside_(std::move(inside)),
+        across_(std::move(across)),
+        rank_(rank),
+        node_size_(node_size) {}
+
+  bool gather(const Call& call, std::uint64_t hash, std::span<const std::byte> mine,
+              std::byte* all) override {
+    pieces_.resize(node_size_ * mine.size());
+    if (inside_->gather(call, hash, mine, pieces_.data())) {
+      return across_->gather(call, hash, pieces_, all);
+    }
+    // A hash of its own tells the other nodes that this one disagrees.
+    across_->gather(call, ~hash + rank_ * 0x9e3779b97f4a7c15, {}, all);
+    return false;
+  }
+
+ private:
+  std::unique_ptr<Meeting> inside_;
+  std::unique_ptr<Meeting> across_;
+  std::uint64_t rank_;
+  std::size_t node_size_;
+  std::vector<std::byte> pieces_;
+};
+
 }  // namespace
+
+std::unique_ptr<Meeting> meeting_by_nodes(std::unique_ptr<Meeting> inside,
+                                          std::unique_ptr<Meeting> across, int rank,
+                                          int node_size) {
+  return std::make_unique<MeetingByNodes>(std::move(inside), std::move(across), rank, node_size);
+}
 
 std::unique_ptr<Meeting> meeting_in_memory(PeState& pe, const std::vector<int>& members, int rank,
                                            const std::vector<MeetingSlots*>& slots,

@@ -26,6 +26,37 @@ namespace {
        team.members[other - all.begin()], " is in ", other->text);
 }
 
+/// How many PEs each node has, if all have equally many, of consecutive ranks; else 1.
+int even_node_size(const PeState& pe) {
+  const auto starts_node = [&](int rank) {
+    return pe.member(rank).board != pe.member(rank - 1).board;
+  };
+  int size = 1;
+  while (size < pe.size() && !starts_node(size)) ++size;
+  for (int rank = size; rank < pe.size(); ++rank) {
+    if (starts_node(rank) != (rank % size == 0)) return 1;
+  }
+  return pe.size() % size == 0 ? size : 1;
+}
+
+std::unique_ptr<Meeting> world_meeting(PeState& pe) {
+  const int node_size = even_node_size(pe);
+  const int position = pe.rank() % node_size;
+  std::vector<int> near(node_size);
+  std::iota(near.begin(), near.end(), pe.rank() - position);
+  std::vector<MeetingSlots*> slots(node_size);
+  for (int i = 0; i < node_size; ++i) slots[i] = &pe.desk(near[i]).world;
+  auto inside = meeting_in_memory(pe, near, position, slots, nullptr);
+  if (node_size == pe.size()) return inside;
+
+  std::vector<int> far;
+  for (int rank = position; rank < pe.size(); rank += node_size) far.push_back(rank);
+  auto across = meeting_by_network(pe, far, pe.rank() / node_size,
+                                   std::vector<int>(far.size(), Network::world_tag));
+  if (node_size == 1) return across;
+  return meeting_by_nodes(std::move(inside), std::move(across), pe.rank(), node_size);
+}
+
 }  // namespace
 
 TeamState::TeamState(std::shared_ptr<PeState> its_pe, std::vector<int> its_members)
@@ -46,14 +77,7 @@ Team make_world(std::shared_ptr<PeState> pe) {
   std::iota(members.begin(), members.end(), 0);
   auto world = std::make_shared<TeamState>(std::move(pe), members);
   world->is_world = true;
-  if (world->all_mapped) {
-    std::vector<MeetingSlots*> slots(members.size());
-    for (const int member : members) slots[member] = &world->pe->desk(member).world;
-    world->meeting = meeting_in_memory(*world->pe, members, world->rank, slots, nullptr);
-  } else {
-    const std::vector<int> tags(members.size(), Network::world_tag);
-    world->meeting = meeting_by_network(*world->pe, members, world->rank, tags);
-  }
+  world->meeting = world_meeting(*world->pe);
   return Team(std::move(world));
 }
 

@@ -35,6 +35,11 @@ std::unique_ptr<Meeting> meeting_in_memory(PeState& pe, const std::vector<int>& 
 std::unique_ptr<Meeting> meeting_by_network(PeState& pe, const std::vector<int>& members, int rank,
                                             const std::vector<int>& tags);
 
+/// First `inside` each node of `node_size` consecutive members, then `across` the nodes, among the
+/// members in one position.
+std::unique_ptr<Meeting> meeting_by_nodes(std::unique_ptr<Meeting> inside,
+                                          std::unique_ptr<Meeting> across, int rank, int node_size);
+
 class TeamState {
  public:
   TeamState(std::shared_ptr<PeState> its_pe, std::vector<int> its_members);
