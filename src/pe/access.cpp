@@ -94,6 +94,12 @@ void settle(PeState& pe, const Call& call, Timing timing) {
   if (timing == Timing::blocking) finish_stream(pe, call);
 }
 
+/// A PE's copies to itself may overlap, which the kernel doesn't allow for.
+bool goes_by_kernel(const PeState& pe, const Transfer& copy) {
+  return on_gpu(copy.far) && copy.near_kind == MemoryKind::cuda && copy.rank == 0 &&
+         pe.maps(copy.pe) && copy.pe != pe.rank();
+}
+
 bool goes_by_nvshmem(PeState& pe, const Transfer& copy) {
   return on_gpu(copy.far) && copy.rank == 0 && pe.heap().nvshmem() && !pe.maps(copy.pe);
 }
@@ -221,6 +227,10 @@ void transfer(PeState& pe, const Call& call, const Transfer& copy, Timing timing
     }
     copy_on_host(copy, far);
     pe.desk(copy.pe).wake_for(anyone);
+  } else if (goes_by_kernel(pe, copy)) {
+    const bool puts = copy.direction == Direction::put;
+    pe.gpu().copy(puts ? far : copy.near, puts ? copy.near : far, copy.element_bytes, nullptr, {});
+    settle(pe, call, timing);
   } else if (far) {
     const StridedCopy sides = as_copy(copy, far, kind_at(copy.far));
     copy.pe == pe.rank() ? move_strided(sides) : copy_strided(sides);
@@ -247,9 +257,8 @@ void put_signal(PeState& pe, const Call& call, const Transfer& copy, const Atomi
     return pe.desk(copy.pe).wake_for(anyone);
   }
   const bool all_on_gpu = on_gpu(copy.far) && on_gpu(signal.spot);
-  if (far && all_on_gpu && copy.rank == 0 && copy.near_kind == MemoryKind::cuda &&
-      copy.pe != pe.rank()) {
-    pe.gpu().put_signal(far, copy.near, copy.element_bytes, flag, signal.update);
+  if (all_on_gpu && goes_by_kernel(pe, copy)) {
+    pe.gpu().copy(far, copy.near, copy.element_bytes, flag, signal.update);
     return settle(pe, call, timing);
   }
   if (all_on_gpu && goes_by_nvshmem(pe, copy)) {

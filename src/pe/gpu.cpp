@@ -43,7 +43,7 @@ class CudaGpu final : public Gpu {
         pinned_(MemoryKind::pinned, sizeof(Pinned), "a PE's watch page"),
         blocks_done_(MemoryKind::cuda, sizeof(unsigned), "a count of blocks") {
     aside_.stream();
-    kernels::load();
+    launches_early_ = kernels::load();
   }
 
   int device() const override { return device_; }
@@ -52,6 +52,14 @@ class CudaGpu final : public Gpu {
     return std::int64_t{attribute(cudaDevAttrPciDomainId, device_)} << 16 |
            attribute(cudaDevAttrPciBusId, device_) << 8 |
            attribute(cudaDevAttrPciDeviceId, device_);
+  }
+
+  std::size_t free_bytes() const override {
+    stream();
+    std::size_t available = 0;
+    std::size_t total = 0;
+    check_cuda(cudaMemGetInfo(&available, &total), "asking about the GPU");
+    return available;
   }
 
   IpcHandle export_memory(std::byte* data) override {
@@ -84,6 +92,8 @@ class CudaGpu final : public Gpu {
     if (!watcher_) watcher_.emplace(pe_, &page());
     return {&page()};
   }
+
+  int last_awaited() const override { return page().awaited; }
 
   void check(const Call& call) override {
     if (const std::string fault = fault_on(page(), pe_.size()); !fault.empty()) {
@@ -133,20 +143,20 @@ class CudaGpu final : public Gpu {
     check_cuda(cudaMemsetAsync(data, 0, bytes, stream()), "zeroing GPU memory");
   }
 
-  void put_signal(std::byte* to, const std::byte* from, std::size_t bytes, std::byte* flag,
-                  const Update& update) override {
-    kernels::put_signal(stream(), to, from, bytes, flag, update,
-                        reinterpret_cast<unsigned*>(blocks_done_.data()));
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes, std::byte* flag,
+            const Update& update) override {
+    kernels::copy(queue(), to, from, bytes, flag, update,
+                  reinterpret_cast<unsigned*>(blocks_done_.data()));
   }
   void atomic(std::byte* target, const Update& update, void* old) override {
-    kernels::atomic(stream(), target, update, old);
+    kernels::atomic(queue(), target, update, old);
   }
   void wait_until(const std::byte* flag, const Condition& condition, int peer) override {
-    kernels::wait_until(stream(), watch(), flag, condition, peer);
+    kernels::wait_until(queue(), watch(), flag, condition, peer);
   }
-  void meet(const GpuGathering& gathering) override { kernels::meet(stream(), watch(), gathering); }
-  void await_turn(const Turn& turn) override { kernels::await_turn(stream(), turn); }
-  void finish_turn(const Turn& turn) override { kernels::finish_turn(stream(), turn); }
+  void meet(const GpuGathering& gathering) override { kernels::meet(queue(), watch(), gathering); }
+  void await_turn(const Turn& turn) override { kernels::await_turn(queue(), turn); }
+  void finish_turn(const Turn& turn) override { kernels::finish_turn(queue(), turn); }
 
   std::shared_ptr<void> make_event() override {
     stream();
@@ -164,7 +174,7 @@ class CudaGpu final : public Gpu {
   std::uint64_t atomic_aside(std::byte* target, const Update& update) override {
     std::uint64_t& old = reinterpret_cast<Pinned*>(pinned_.data())->old;
     old = 0;
-    kernels::atomic(aside_.stream(), target, update, &old);
+    kernels::atomic({aside_.stream(), false}, target, update, &old);
     aside_.fence();
     return old;
   }
@@ -189,10 +199,12 @@ class CudaGpu final : public Gpu {
     std::uint64_t old;
   };
 
+  kernels::Queue queue() const { return {stream(), launches_early_}; }
   volatile WatchPage& page() const { return reinterpret_cast<Pinned*>(pinned_.data())->page; }
 
   PeState& pe_;
   int device_;
+  bool launches_early_ = false;
   CudaQueue aside_;
   Allocation pinned_;
   Allocation blocks_done_;

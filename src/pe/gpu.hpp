@@ -49,6 +49,7 @@ class Gpu {
 
   virtual int device() const = 0;
   virtual std::int64_t bus_id() const = 0;
+  virtual std::size_t free_bytes() const = 0;
 
   virtual IpcHandle export_memory(std::byte* data) = 0;
   virtual std::shared_ptr<void> import_memory(const IpcHandle& handle) = 0;
@@ -57,6 +58,8 @@ class Gpu {
 
   /// From the first call on, a thread judges the long waits of kernels, and cancels them.
   virtual GpuWatch watch() = 0;
+  /// The peer that a kernel's long wait last named.
+  virtual int last_awaited() const = 0;
   /// Throws if a kernel's wait was cancelled, or one of its operations refused.
   virtual void check(const Call& call) = 0;
   /// Waits for the stream while serving other nodes, and then checks.
@@ -71,9 +74,9 @@ class Gpu {
   virtual void launch(const Call& call, const void* kernel, const LaunchShape& shape,
                       void** arguments) = 0;
   virtual void zero(std::byte* data, std::size_t bytes) = 0;
-  /// Copies between places that a kernel can reach, and then updates `flag`.
-  virtual void put_signal(std::byte* to, const std::byte* from, std::size_t bytes, std::byte* flag,
-                          const Update& update) = 0;
+  /// Copies between places that a kernel can reach, and then updates `flag` unless it is null.
+  virtual void copy(std::byte* to, const std::byte* from, std::size_t bytes, std::byte* flag,
+                    const Update& update) = 0;
   virtual void atomic(std::byte* target, const Update& update, void* old) = 0;
   virtual void wait_until(const std::byte* flag, const Condition& condition, int peer) = 0;
   virtual void meet(const GpuGathering& gathering) = 0;

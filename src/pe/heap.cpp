@@ -177,6 +177,14 @@ void Heap::map_everywhere(const Team& world, const Call& call, HeapSegment& segm
 }
 
 void Heap::take_from_nvshmem(const Team& world, const Call& call, HeapSegment& segment) {
+  // NVSHMEM is unusable after an allocation has failed, so it mustn't be asked for too much.
+  const int sharers = gpus_of(world, call)[world.rank()].sharers;
+  agree(world, call, [&] {
+    if (const std::size_t available = pe_.gpu().free_bytes(); segment.bytes > available / sharers) {
+      fail(call, ": out of GPU memory: ", sharers, " PEs need ", segment.bytes, " bytes each, and ",
+           available, " are available");
+    }
+  });
   segment.local = nvshmem_->allocate(segment.bytes);
   agree(world, call, [&] {
     if (!segment.local) fail(call, ": NVSHMEM has no room for ", segment.bytes, " bytes");

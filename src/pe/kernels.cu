@@ -11,15 +11,35 @@ namespace {
 constexpr unsigned copy_threads = 256;
 constexpr unsigned words_per_thread = 4;
 
+/// Every kernel starts with this. These kernels are so short that launching is most of their time,
+/// so from Hopper on each may be launched before the last has ended, and waits for that here.
+__device__ void follow_earlier_work() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+}
+
+/// Lets the next kernel be launched so. One that waits for a peer must not: its follower could take
+/// the multiprocessors that the peer needs.
+__device__ void admit_next_kernel() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
 template <class Word>
 __global__ void atomic_kernel(Word* target, Update update, Word* old) {
+  follow_earlier_work();
+  admit_next_kernel();
   const Word before = apply_atomic<Word>(target, update.op, update.operand, update.expected);
   if (old) *old = before;
 }
 
 template <class Word>
-__global__ void put_signal_kernel(Word* to, const Word* from, std::size_t count,
-                                  std::uint64_t* flag, Update update, unsigned* blocks_done) {
+__global__ void copy_kernel(Word* to, const Word* from, std::size_t count, std::uint64_t* flag,
+                            Update update, unsigned* blocks_done) {
+  follow_earlier_work();
+  admit_next_kernel();
   const std::size_t first = std::size_t{blockIdx.x} * blockDim.x * words_per_thread + threadIdx.x;
   Word words[words_per_thread];
   for (unsigned i = 0; i < words_per_thread; ++i) {
@@ -28,6 +48,7 @@ __global__ void put_signal_kernel(Word* to, const Word* from, std::size_t count,
   for (unsigned i = 0; i < words_per_thread; ++i) {
     if (first + i * blockDim.x < count) to[first + i * blockDim.x] = words[i];
   }
+  if (!flag) return;
   __syncthreads();
   if (threadIdx.x != 0) return;
   if (gridDim.x > 1) {
@@ -43,108 +64,121 @@ __global__ void put_signal_kernel(Word* to, const Word* from, std::size_t count,
 
 template <class Word>
 __global__ void wait_kernel(GpuWatch watch, const Word* flag, Condition condition, int peer) {
+  follow_earlier_work();
   watch.wait(peer, [&] { return condition.holds(load_acquire(flag)); });
 }
 
 /// A member's own count is the number of meetings so far, so a graph can replay this. It needs no
-/// release: the stream's earlier work is complete, also at other GPUs, before it starts.
+/// release: the stream's earlier work is complete, also at other GPUs, before it goes on.
 __global__ void meet_kernel(GpuWatch watch, GpuGathering team) {
-  std::uint64_t* counts = team.own_counts;
-  const std::uint64_t number = counts[team.rank] + 1;
-  __syncthreads();
-  for (int other = threadIdx.x; other < team.size; other += blockDim.x) {
-    store_relaxed(team.seats[other].counts + team.rank, number);
+  follow_earlier_work();
+  const int first = static_cast<int>(threadIdx.x);
+  const GpuSeat first_seat = team.seats[min(first, team.size - 1)];  // loads beside the count
+  const auto seat = [&](int other) { return other == first ? first_seat : team.seats[other]; };
+  const std::uint64_t number = team.own_counts[team.rank] + 1;
+  __syncwarp();
+  for (int other = first; other < team.size; other += warpSize) {
+    store_relaxed(seat(other).counts + team.rank, number);
   }
-  for (int other = threadIdx.x; other < team.size; other += blockDim.x) {
+  for (int other = first; other < team.size; other += warpSize) {
     if (other == team.rank) continue;
-    watch.wait(team.seats[other].pe, [&] { return load_acquire(counts + other) >= number; });
+    watch.wait(seat(other).pe, [&] { return load_acquire(team.own_counts + other) >= number; });
   }
 }
 
-__global__ void await_kernel(Turn turn) { turn.await(); }
-__global__ void finish_kernel(Turn turn) { turn.finish(1); }
+__global__ void await_kernel(Turn turn) {
+  follow_earlier_work();
+  turn.await();
+}
+
+__global__ void finish_kernel(Turn turn) {
+  follow_earlier_work();
+  admit_next_kernel();
+  turn.finish(1);
+}
+
+template <class... Parameters>
+void launch(const Queue& queue, unsigned blocks, unsigned threads, void (*kernel)(Parameters...),
+            std::type_identity_t<Parameters>... arguments) {
+  cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t configuration{blocks,       threads, 0,
+                                         queue.stream, &early,  queue.launches_early ? 1U : 0U};
+  check_cuda(cudaLaunchKernelEx(&configuration, kernel, arguments...),
+             "launching one of Sundog's kernels");
+}
 
 template <class Word>
-void launch_put_signal(cudaStream_t stream, std::byte* to, const std::byte* from, std::size_t bytes,
-                       std::byte* flag, const Update& update, unsigned* blocks_done) {
+void launch_copy(const Queue& queue, std::byte* to, const std::byte* from, std::size_t bytes,
+                 std::byte* flag, const Update& update, unsigned* blocks_done) {
   const std::size_t count = bytes / sizeof(Word);
   const unsigned threads = count <= 32 * words_per_thread ? 32 : copy_threads;
   const std::size_t per_block = std::size_t{threads} * words_per_thread;
-  const auto blocks =
-      static_cast<unsigned>(std::max<std::size_t>(1, (count + per_block - 1) / per_block));
-  put_signal_kernel<<<blocks, threads, 0, stream>>>(
-      reinterpret_cast<Word*>(to), reinterpret_cast<const Word*>(from), count,
-      reinterpret_cast<std::uint64_t*>(flag), update, blocks_done);
+  const std::size_t blocks = std::max<std::size_t>(1, (count + per_block - 1) / per_block);
+  launch(queue, static_cast<unsigned>(blocks), threads, copy_kernel<Word>,
+         reinterpret_cast<Word*>(to), reinterpret_cast<const Word*>(from), count,
+         reinterpret_cast<std::uint64_t*>(flag), update, blocks_done);
 }
 
-void launched(std::string_view what) { check_cuda(cudaGetLastError(), what); }
+template <class Word>
+void launch_atomic(const Queue& queue, std::byte* target, const Update& update, void* old) {
+  launch(queue, 1, 1, atomic_kernel<Word>, reinterpret_cast<Word*>(target), update,
+         static_cast<Word*>(old));
+}
 
-template <class... Kernels>
-void load_each(Kernels... each) {
-  cudaFuncAttributes attributes;
-  (check_cuda(cudaFuncGetAttributes(&attributes, each), "loading Sundog's kernels"), ...);
+template <class Word>
+void launch_wait(const Queue& queue, GpuWatch watch, const std::byte* flag,
+                 const Condition& condition, int peer) {
+  launch(queue, 1, 1, wait_kernel<Word>, watch, reinterpret_cast<const Word*>(flag), condition,
+         peer);
 }
 
 }  // namespace
 
-void load() {
-  load_each(atomic_kernel<unsigned>, atomic_kernel<std::uint64_t>, put_signal_kernel<uint4>,
-            put_signal_kernel<unsigned>, wait_kernel<std::uint32_t>, wait_kernel<std::uint64_t>,
+bool load() {
+  cudaFuncAttributes attributes{};
+  const auto load_each = [&](auto... each) {
+    (check_cuda(cudaFuncGetAttributes(&attributes, each), "loading Sundog's kernels"), ...);
+  };
+  load_each(atomic_kernel<std::uint32_t>, atomic_kernel<std::uint64_t>, copy_kernel<uint4>,
+            copy_kernel<std::uint32_t>, wait_kernel<std::uint32_t>, wait_kernel<std::uint64_t>,
             meet_kernel, await_kernel, finish_kernel);
+  return attributes.ptxVersion >= 90;
 }
 
-void put_signal(cudaStream_t stream, std::byte* to, const std::byte* from, std::size_t bytes,
-                std::byte* flag, const Update& update, unsigned* blocks_done) {
-  constexpr std::size_t longest_in_kernel = std::size_t{4} << 20;
+void copy(const Queue& queue, std::byte* to, const std::byte* from, std::size_t bytes,
+          std::byte* flag, const Update& update, unsigned* blocks_done) {
+  constexpr std::size_t longest_with_signal = std::size_t{4} << 20;  // each block pays a fence
   const std::size_t bits =
       reinterpret_cast<std::size_t>(to) | reinterpret_cast<std::size_t>(from) | bytes;
-  if (bytes > longest_in_kernel || bits % sizeof(unsigned) != 0) {
-    if (bytes > 0)
-      check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "put_signal");
-    bytes = 0;
-  }
-  const auto launch =
-      bits % sizeof(uint4) == 0 ? launch_put_signal<uint4> : launch_put_signal<unsigned>;
-  launch(stream, to, from, bytes, flag, update, blocks_done);
-  launched("put_signal");
-}
-
-void atomic(cudaStream_t stream, std::byte* target, const Update& update, void* old) {
-  if (update.bytes == 8) {
-    atomic_kernel<<<1, 1, 0, stream>>>(reinterpret_cast<std::uint64_t*>(target), update,
-                                       static_cast<std::uint64_t*>(old));
+  const auto by_words = bits % sizeof(uint4) == 0 ? launch_copy<uint4> : launch_copy<std::uint32_t>;
+  if (bits % sizeof(std::uint32_t) != 0) {
+    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue.stream), "a GPU's put");
+  } else if (flag && bytes > longest_with_signal) {
+    by_words(queue, to, from, bytes, nullptr, update, blocks_done);
   } else {
-    atomic_kernel<<<1, 1, 0, stream>>>(reinterpret_cast<unsigned*>(target), update,
-                                       static_cast<unsigned*>(old));
+    return by_words(queue, to, from, bytes, flag, update, blocks_done);
   }
-  launched("an atomic operation");
+  if (flag) by_words(queue, nullptr, nullptr, 0, flag, update, blocks_done);
 }
 
-void wait_until(cudaStream_t stream, GpuWatch watch, const std::byte* flag,
+void atomic(const Queue& queue, std::byte* target, const Update& update, void* old) {
+  (update.bytes == 8 ? launch_atomic<std::uint64_t> : launch_atomic<std::uint32_t>)(queue, target,
+                                                                                    update, old);
+}
+
+void wait_until(const Queue& queue, GpuWatch watch, const std::byte* flag,
                 const Condition& condition, int peer) {
-  if (condition.bytes == 8) {
-    wait_kernel<<<1, 1, 0, stream>>>(watch, reinterpret_cast<const std::uint64_t*>(flag), condition,
-                                     peer);
-  } else {
-    wait_kernel<<<1, 1, 0, stream>>>(watch, reinterpret_cast<const std::uint32_t*>(flag), condition,
-                                     peer);
-  }
-  launched("wait_until");
+  (condition.bytes == 8 ? launch_wait<std::uint64_t>
+                        : launch_wait<std::uint32_t>)(queue, watch, flag, condition, peer);
 }
 
-void meet(cudaStream_t stream, GpuWatch watch, const GpuGathering& gathering) {
-  meet_kernel<<<1, 32, 0, stream>>>(watch, gathering);
-  launched("barrier");
+void meet(const Queue& queue, GpuWatch watch, const GpuGathering& gathering) {
+  launch(queue, 1, 32, meet_kernel, watch, gathering);
 }
 
-void await_turn(cudaStream_t stream, const Turn& turn) {
-  await_kernel<<<1, 1, 0, stream>>>(turn);
-  launched("waiting for a channel");
-}
+void await_turn(const Queue& queue, const Turn& turn) { launch(queue, 1, 1, await_kernel, turn); }
 
-void finish_turn(cudaStream_t stream, const Turn& turn) {
-  finish_kernel<<<1, 1, 0, stream>>>(turn);
-  launched("signalling a channel");
-}
+void finish_turn(const Queue& queue, const Turn& turn) { launch(queue, 1, 1, finish_kernel, turn); }
 
 }  // namespace sundog::detail::kernels

@@ -8,6 +8,7 @@
 #include "pe/nvshmem_library.hpp"
 #include "pe/run.hpp"
 #include "pe/team_state.hpp"
+#include "pe/topology.hpp"
 
 namespace sundog::detail {
 namespace {
@@ -117,6 +118,9 @@ Nvshmem* start_nvshmem(const Team& world, const Call& call, bool required) {
     return nullptr;
   }
   library->start(world, call);
+  if (world.rank() == 0 && allowed_cpus().size() < 2) {
+    log_line("NVSHMEM keeps a thread busy, and this PE has only one CPU: give each PE two or more");
+  }
   started = library.release();
   started_by = processes;
   finalize_mpi_first_at_exit();

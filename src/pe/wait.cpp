@@ -180,7 +180,9 @@ void Waiter::review(Clock::duration waited) {
     desk.set_call(slow_->call);
     desk.needs = what_ == Awaits::store ? peer_ : -1;
     desk.wait_number = desk.looks + 1;
-    if (Remote* remote = pe_.remote(); remote && what_ != Awaits::stream) remote->ask_status(peer_);
+  }
+  if (Remote* remote = pe_.remote()) {
+    remote->ask_status(what_ == Awaits::stream ? pe_.gpu().last_awaited() : peer_);
   }
   ++desk.looks;
 

@@ -51,7 +51,9 @@ __device__ void copy_share(void* to, const void* from, std::size_t bytes, int po
     const std::size_t bits =
         reinterpret_cast<std::size_t>(to) | reinterpret_cast<std::size_t>(from) | bytes;
     if (bits % sizeof(Word) != 0) {
-      using Narrower = std::conditional_t<sizeof(Word) == 16, std::uint32_t, char>;
+      using Narrower =
+          std::conditional_t<sizeof(Word) == 16, std::uint64_t,
+                             std::conditional_t<sizeof(Word) == 8, std::uint32_t, char>>;
       return copy_share<Narrower>(to, from, bytes, position, width);
     }
   }
@@ -206,7 +208,10 @@ struct FarElements {
 template <class T>
 __device__ FarElements<T> reach(const KernelContext& context, const KernelBlock& block,
                                 std::int64_t index, int pe) {
-  if (std::byte* base = block.bases[pe]) return {reinterpret_cast<T*>(base + block.offset) + index};
+  // The table never changes, and saying so lets the load move ahead of stores and out of loops.
+  const auto address = __ldg(reinterpret_cast<const unsigned long long*>(block.bases) + pe);
+  if (auto* base = reinterpret_cast<std::byte*>(address))
+    return {reinterpret_cast<T*>(base + block.offset) + index};
   if (SUNDOG_REMOTE_KERNELS && context.has_nvshmem) {
     return {reinterpret_cast<T*>(block.local) + index, pe};
   }
