@@ -9,14 +9,17 @@
 namespace sundog::detail {
 namespace {
 
-constexpr int max_tile_depth = 32;
-
 /// The most cells that a tile, with all that it depends on, may have.
 std::int64_t tile_capacity(const StencilLayout& layout, const GpuSizes& gpu) {
   // Margins take a larger share of a cube, so 3D trades occupancy for size.
   const std::int64_t bytes = std::min<std::int64_t>(
-      layout.rank() == 3 ? 100 << 10 : default_shared_bytes, gpu.shared_bytes);
+      layout.rank() == 3 ? 100 << 10 : default_tile_bytes, gpu.shared_bytes - tile_agenda_bytes);
   return bytes / tile_bytes_per_cell(layout) / 16 * 16;
+}
+
+/// The deepest pass that the update can stream on this GPU.
+int streamed_depth(const StreamLimits& stream, const GpuSizes& gpu) {
+  return stream.shared_bytes <= gpu.shared_bytes ? stream.depth : 0;
 }
 
 /// Grows a tile on its shortest side for as long as it fits, and leaves work for the whole GPU.
@@ -57,10 +60,10 @@ class GpuEngine final : public PassEngine {
       }
     }
 
-    if (depth <= stream.depth && !owned_.empty()) {
-      margin_ = static_cast<int>(round_up(depth * shape_.reach[2], stream.vector_cells));
+    if (depth <= streamed_depth(stream, gpu_) && !owned_.empty()) {
       interior_ = shape_.widened(owned_, -depth);
-      interior_.low[2] = owned_.low[2] + margin_;
+      interior_.low[2] = owned_.low[2] + round_up(depth * shape_.reach[2], stream.vector_cells);
+      interior_.high[2] -= interior_.extent(2) % stream.vector_cells;
     }
     const std::int64_t rim_cells = layout.computed().size() - interior_.size();
     const std::int64_t most_cells =
@@ -87,7 +90,6 @@ class GpuEngine final : public PassEngine {
                                          .owned = owned_,
                                          .step = pass.step,
                                          .depth = pass.depth,
-                                         .margin = margin_,
                                          .inputs = inputs_[pass.side].data(),
                                          .outputs = outputs_[pass.side].data(),
                                          .multiprocessors = gpu_.multiprocessors});
@@ -102,7 +104,7 @@ class GpuEngine final : public PassEngine {
                        .count = static_cast<int>(rim_.size()),
                        .capacity = static_cast<int>(capacity_),
                        .shared_bytes = static_cast<int>(capacity_ * cell_bytes_),
-                       .shared_limit = gpu_.shared_bytes,
+                       .shared_limit = gpu_.shared_bytes - tile_agenda_bytes,
                        .step = pass.step,
                        .depth = pass.depth,
                        .probes = pass.rows});
@@ -122,7 +124,6 @@ class GpuEngine final : public PassEngine {
   Box<3> owned_;
   int depth_;
   Box<3> interior_;
-  int margin_ = 0;
   std::array<std::vector<Cells>, 2> inputs_;
   std::array<std::vector<Cells>, 2> outputs_;
   std::array<Allocation, 2> fields_;
@@ -138,22 +139,22 @@ int gpu_depth(const StencilLayout& layout, const StreamLimits& stream, int wante
   const int radius = std::max(std::ranges::max(layout.radii), 1);
   const std::int64_t reach =
       std::max<std::int64_t>(radius, std::max({shape.reach[0], shape.reach[1], shape.reach[2]}));
-  const int streamed = static_cast<int>(stream.depth * radius / reach);
+  const GpuSizes gpu = gpu_sizes();
+  const int streamed = static_cast<int>(streamed_depth(stream, gpu) * radius / reach);
   // Below this size a step is over sooner than the next can be launched.
-  const bool small = layout.computed().size() <= 1 << 20;
+  const bool small = layout.computed().size() <= 1 << 19;
 
   int depth = streamed;
   if (wanted > 0) {
     depth = std::min(wanted, streamed > 1 ? streamed : max_tile_depth);
   } else if (layout.rank() == 1) {
     depth = max_tile_depth / radius;
-  } else if (small) {
-    depth = layout.rank() == 2 ? 8 / radius : 1;
+  } else if (small && layout.rank() == 2) {
+    depth = 16 / radius;
   }
   // A tile must be able to hold more than its margins.
   const Box<3> least({}, Index<3>::filled(1));
-  while (depth > 1 && 2 * shape.widened(least, depth).size() > tile_capacity(layout, gpu_sizes()))
-    --depth;
+  while (depth > 1 && 2 * shape.widened(least, depth).size() > tile_capacity(layout, gpu)) --depth;
   return std::max(depth, 1);
 }
 

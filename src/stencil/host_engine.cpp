@@ -36,17 +36,17 @@ HostTiling choose_tiling(const StencilLayout& layout, int depth, int threads) {
   if (layout.rank() == 1) {
     tile[2] = evenly(block[2], caches.level1 * 2 / 3 / cell_bytes, column_unit);
   } else if (layout.rank() == 2) {
-    // What one level reads and writes at a time stays in the first cache for the next level.
-    tiling.planes = 4;
-    const std::int64_t fit = caches.level1 / (cell_bytes * (tiling.planes + 2 * reach[1]));
-    tile[2] = evenly(block[2], std::max(fit, 16 * reach[2] * depth), column_unit);
+    // Long rows and several at a time spread the cost of a call; the rings stay in the second
+    // cache.
+    tiling.planes = 8;
+    const std::int64_t fit = caches.level2 / 2 / (tiling.planes + (depth + 1) * reach[1]);
+    tile[2] = evenly(block[2], std::min<std::int64_t>(fit, 16 << 10) / cell_bytes, column_unit);
   } else {
-    // The rings stay in the second cache.
+    // Whole rows where possible, in bands so thin that the rings stay in the second cache.
     const std::int64_t plane_cells =
-        caches.level2 * 75 / 100 / (cell_bytes * (1 + (depth + 1) * reach[0]));
+        caches.level2 * 3 / 5 / (cell_bytes * (1 + (depth + 1) * reach[0]));
     const std::int64_t margins = 2 * reach[1] * depth;
-    tile[2] =
-        evenly(block[2], std::max(2 * column_unit, plane_cells / (margins * 6 + 1)), column_unit);
+    tile[2] = evenly(block[2], 4096 / cell_bytes, column_unit);
     tile[1] = evenly(block[1], std::max(margins, plane_cells / (tile[2] + margins) - margins));
   }
 
@@ -161,9 +161,15 @@ int host_depth(const StencilLayout& layout, int wanted) {
   double loads = 2 * layout.rank() * radius + 1;
   if (layout.corners) loads = std::pow(2 * radius + 1, layout.rank());
   const double memory_cost = loads_per_transfer / loads;
+  // In 2D, strips and their channels stay within a sixth of the block's own memory.
+  const Box<3> block = layout.computed();
+  const std::int64_t edge = std::min(block.extent(1), block.extent(2));
+  const std::int64_t deepest =
+      layout.rank() == 2 ? std::max<std::int64_t>(8, edge / 128) / std::max(radius, 1) : max_depth;
   int best = 1;
   for (const int depth : {2, 3, 4, 6, 8, 12, 16, 24, 32}) {
-    if (relative_cost(layout, depth, memory_cost) < relative_cost(layout, best, memory_cost))
+    if (depth <= deepest &&
+        relative_cost(layout, depth, memory_cost) < 0.98 * relative_cost(layout, best, memory_cost))
       best = depth;
   }
   return best;

@@ -67,7 +67,7 @@ class Prefetcher {
   void fetch_share() {
     for (std::int64_t left = share_; left > 0;) {
       if (at_ >= row_end_ && !next_row()) return;
-      for (; left > 0 && at_ < row_end_; --left, at_ += line) __builtin_prefetch(at_, 0, 2);
+      for (; left > 0 && at_ < row_end_; --left, at_ += line) __builtin_prefetch(at_, 0, 1);
     }
   }
 

@@ -120,9 +120,11 @@ void IteratePlan::advance(const Run& run, std::int64_t done, std::int64_t steps,
     const FieldCore& field = *layout().outputs[s];
     copy_in(field, arrays_[side][s], field.owned());
   }
-  for (std::int64_t i = 0; i < passes + last; ++i, side = 1 - side) {
+  // Passes are as deep as they can be, which is what the engines are tuned for.
+  const std::int64_t end = done + steps;
+  for (std::int64_t left = passes + last; left > 0; --left, side = 1 - side) {
     const std::int64_t depth =
-        i == passes ? 1 : share_start(shared, i + 1, passes) - share_start(shared, i, passes);
+        left == last ? 1 : std::min<std::int64_t>(deep_->depth, end - done - (left - 1));
     pass(run, side, static_cast<int>(depth), done);
     done += depth;
   }

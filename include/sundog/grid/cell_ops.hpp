@@ -33,8 +33,8 @@ template <class T>
 SUNDOG_INLINE T apply_op(CellOp op, T cell, T operand) {
   // Integers wrap around.
   using Wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, T>;
-  const auto a = static_cast<Wide>(cell);
-  const auto b = static_cast<Wide>(operand);
+  const auto a = static_cast<Wide>(+cell);
+  const auto b = static_cast<Wide>(+operand);
   switch (op) {
     case CellOp::reflect:
       return static_cast<T>(b + b - a);

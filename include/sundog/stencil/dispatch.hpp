@@ -30,7 +30,7 @@ Kernels kernels_for(const typename U::Functor& f) {
       using Design = StreamDesign<U>;
       kernels.gpu_tiles = gpu_tiles<U>;
       if constexpr (Design::depth > 0) kernels.gpu_stream = gpu_stream<U>;
-      kernels.stream = {Design::depth, Design::vector_cells};
+      kernels.stream = {Design::depth, Design::vector_cells, Design::shared_bytes};
     }
 #endif
   }

@@ -65,6 +65,11 @@ struct CellVector {
   }
 };
 
+/// Asks for a line to be brought into the second cache. Unlike a load, this holds no register.
+__device__ __forceinline__ void prefetch_line(const std::byte* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+}
+
 /// The cell of the lane `distance` further on; a lane at the warp's end gets its own.
 template <class T>
 __device__ __forceinline__ T from_lane(const T& cell, int distance) {

@@ -76,12 +76,15 @@ __global__ void __launch_bounds__(StepLaunch<U>::threads)
     for (int plane = -ahead; plane < ahead; ++plane) take_plane(i, first + plane);
   });
 
-  constexpr int unrolled = U::rank == 1 ? 1 : U::radius == 1 ? 4 : 1;
+  constexpr int unrolled = U::rank > 1 && U::radius == 1 ? 4 : 1;
 #pragma unroll unrolled
   for (int plane = first; plane < last; ++plane) {
     static_for<U::inputs>([&](auto i) {
       auto& near = std::get<i>(in);
       take_plane(i, plane + near.middle);
+      constexpr int lead = 2;
+      if (U::rank == 3 && plane + lead < last)
+        prefetch_line(address(i, plane + lead + near.middle));
       if (!U::corners)
         near.fetch_around(near.middle, address(i, plane), launch.inputs[i].row_bytes);
     });
@@ -117,7 +120,7 @@ void gpu_step(const void* functor, const GpuSweep& sweep) {
   }
 
   const std::int64_t vectors = divide_up(launch.extents.columns, launch.vector_cells);
-  dim3 block(rank == 3 ? 32 : launch.threads);
+  dim3 block(rank == 3 ? 16 : launch.threads);
   while (rank > 1 && block.x / 2 >= vectors) block.x /= 2;
   block.y = launch.threads / block.x;
   launch.column_blocks = divide_up(vectors, block.x);
@@ -128,7 +131,7 @@ void gpu_step(const void* functor, const GpuSweep& sweep) {
     const std::int64_t planes = std::int64_t{launch.planes_per_block} * (rank == 3 ? 1 : block.y);
     return divide_up(launch.extents.planes, planes) * launch.column_blocks * launch.row_blocks;
   };
-  launch.planes_per_block = (rank == 3 ? 16 : 4) * std::max(U::radius, 1);
+  launch.planes_per_block = (rank == 3 ? 8 : 4) * std::max(U::radius, 1);
   while (launch.planes_per_block > 1 && blocks() < std::int64_t{4} * sweep.multiprocessors) {
     launch.planes_per_block /= 2;
   }

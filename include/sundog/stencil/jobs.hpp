@@ -47,10 +47,9 @@ struct HostSweep {
 /// One step, or the interior of a pass, on a GPU. Column `owned.low` of every array is aligned.
 struct GpuSweep {
   Box<3> box;    ///< the cells to compute; an output stores those that its own box holds
-  Box<3> owned;  ///< for a pass: the cells that all inputs own, which hold all that it needs
+  Box<3> owned;  ///< for a pass: the cells that all inputs own, of which `box` lacks the margins
   std::int64_t step;
   int depth;
-  int margin;  ///< for a pass: the columns that a strip gives up on each side
   const Cells* inputs;
   const Cells* outputs;
   int multiprocessors;
@@ -116,8 +115,10 @@ struct ProbeRows {
   int state = 0;
 };
 
-/// The shared memory that a kernel may take without asking.
-inline constexpr int default_shared_bytes = 48 * 1024;
+inline constexpr int max_tile_depth = 32;
+/// The shared memory that a block needs besides its tile, and what it can have without asking.
+inline constexpr int tile_agenda_bytes = 8 * 1024;
+inline constexpr int default_tile_bytes = 48 * 1024 - tile_agenda_bytes;
 
 /// A pass over tiles, which may touch walls and ghosts. The pointers are to device memory.
 struct GpuTiles {
@@ -137,6 +138,7 @@ struct GpuTiles {
 struct StreamLimits {
   int depth = 0;         ///< 0 if the update has no such kernel
   int vector_cells = 1;  ///< margins are multiples of this
+  int shared_bytes = 0;
 
   friend bool operator==(const StreamLimits&, const StreamLimits&) = default;
 };
