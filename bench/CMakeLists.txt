@@ -6,3 +6,4 @@ sundog_warnings(sundog_bench)
 # One folder for each suite.
 add_subdirectory(allreduce)
 add_subdirectory(pe)
+add_subdirectory(stencil)

@@ -5,10 +5,13 @@
 
 #include "bench/allreduce/allreduce.hpp"
 #include "bench/pe/pe.hpp"
+#include "bench/stencil/stencil.hpp"
 
 namespace sundog::bench {
 
-std::vector<Suite> suites() { return {{"allreduce", run_allreduce}, {"pe", pe_suite}}; }
+std::vector<Suite> suites() {
+  return {{"allreduce", run_allreduce}, {"pe", pe_suite}, {"stencil", run_stencil}};
+}
 
 std::vector<double> median_seconds(int repeats, const std::vector<std::function<void()>>& works) {
   using Clock = std::chrono::steady_clock;
