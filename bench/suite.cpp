@@ -4,13 +4,17 @@
 #include <chrono>
 
 #include "bench/allreduce/allreduce.hpp"
+#include "bench/loops/loops.hpp"
 #include "bench/pe/pe.hpp"
 #include "bench/stencil/stencil.hpp"
 
 namespace sundog::bench {
 
 std::vector<Suite> suites() {
-  return {{"allreduce", run_allreduce}, {"pe", pe_suite}, {"stencil", run_stencil}};
+  return {{"loops", run_loops},
+          {"allreduce", run_allreduce},
+          {"pe", pe_suite},
+          {"stencil", run_stencil}};
 }
 
 std::vector<double> median_seconds(int repeats, const std::vector<std::function<void()>>& works) {

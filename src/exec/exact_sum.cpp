@@ -4,12 +4,14 @@
 // low bits of the result as an integer. Integers add exactly, and the part that was rounded off is
 // exact too. So a batch is cut into slices of 51 bits, from its largest value's first bit to its
 // smallest value's last, and each slice costs four instructions for a vector of values. Two slices
-// hold doubles that span 14 decimal orders.
+// hold doubles that span 14 decimal orders. A batch that would need many goes to Bins instead.
 
 #include <sundog/exec/exact_sum.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cmath>
 
 #include <sundog/exec/host_loop.hpp>
 
@@ -17,14 +19,14 @@ namespace sundog::detail {
 namespace {
 
 constexpr int slice_bits = 51;
-constexpr int most_slices = 12;  // past this, one value at a time is faster
+constexpr int most_slices = 12;  // past this, Bins are faster
 static_assert(exact_batch <= 1 << (62 - slice_bits), "a slice's sum must fit 63 bits");
 
 /// Bit positions, in units of 2^-1074: all values are multiples of 2^low, and below 2^high.
+/// A value that is not finite makes `low` zero.
 struct BitSpan {
   int low = 0;
   int high = 0;
-  bool finite = true;
 };
 
 /// A 32-bit number that is zero only for zero, and whose top bits are the value's exponent field.
@@ -50,8 +52,8 @@ BitSpan span_of(const T* values, int count) {
   const auto last_bit = [](std::uint32_t key) {
     return least_bit + std::max(static_cast<int>(key >> exponent_shift), 1) - 1;
   };
-  return {last_bit(below_smallest + 1), last_bit(largest) + Limits::digits,
-          largest >> exponent_shift != ~0U >> exponent_shift};
+  const bool finite = largest >> exponent_shift != ~0U >> exponent_shift;
+  return {finite ? last_bit(below_smallest + 1) : 0, last_bit(largest) + Limits::digits};
 }
 
 /// Sums the multiples of 2^bit units that are nearest to some values.
@@ -96,56 +98,132 @@ void take_slice(ExactAccumulator& sum, const T* values, double* rests, int count
 }
 
 template <class T>
-void add_batch(ExactAccumulator& sum, const T* values, int count) {
-  const auto [low, high, finite] = span_of(values, count);
-  if (low == high) return;
-  const int slices = std::max(2, (high - low + slice_bits - 1) / slice_bits);
+void add_one_slice(ExactAccumulator& sum, const T* values, int count, int low) {
+  Slice only(low);
+  for (int i = 0; i < count; ++i) only.take(values[i]);
+  only.add_to(sum, count);
+}
+
+/// Returns false, having added nothing, if slices don't suit the batch.
+template <class T>
+bool add_slices(ExactAccumulator& sum, const T* values, int count) {
+  const auto [low, high] = span_of(values, count);
+  const int slices = (high - low + slice_bits - 1) / slice_bits;
+  if (slices == 0) return true;
   // The shifter must not overflow, and no rest may be subnormal: a program may flush those to zero.
-  if (!finite || slices > most_slices || low < 52 || low + (slices - 1) * slice_bits > 2044) {
-    for (int i = 0; i < count; ++i) sum += values[i];
-    return;
+  if (slices > most_slices || low < 52 || low + (slices - 1) * slice_bits > 2044) return false;
+  if (slices == 1) {
+    add_one_slice(sum, values, count, low);
+  } else if (slices == 2) {
+    add_two_slices(sum, values, count, low);
+  } else {
+    alignas(64) double rests[exact_batch];
+    take_slice(sum, values, rests, count, low + (slices - 1) * slice_bits);
+    for (int slice = slices - 2; slice >= 2; --slice) {
+      take_slice(sum, rests, rests, count, low + slice * slice_bits);
+    }
+    add_two_slices(sum, rests, count, low);
   }
-  if (slices == 2) return add_two_slices(sum, values, count, low);
-  alignas(64) double rests[exact_batch];
-  take_slice(sum, values, rests, count, low + (slices - 1) * slice_bits);
-  for (int slice = slices - 2; slice >= 2; --slice) {
-    take_slice(sum, rests, rests, count, low + slice * slice_bits);
-  }
-  add_two_slices(sum, rests, count, low);
+  return true;
 }
 
 #ifdef __x86_64__
 template <class T>
-__attribute__((flatten, target("avx2"))) void add_batch_avx2(ExactAccumulator& sum, const T* values,
-                                                             int count) {
-  add_batch(sum, values, count);
+__attribute__((flatten, target("avx2"))) bool add_slices_avx2(ExactAccumulator& sum,
+                                                              const T* values, int count) {
+  return add_slices(sum, values, count);
 }
 
 template <class T>
-__attribute__((flatten, target("avx512f,avx512dq,avx512vl,avx512bw"))) void add_batch_avx512(
+__attribute__((flatten, target("avx512f,avx512dq,avx512vl,avx512bw"))) bool add_slices_avx512(
     ExactAccumulator& sum, const T* values, int count) {
-  add_batch(sum, values, count);
+  return add_slices(sum, values, count);
 }
 #endif
 
 template <class T>
-void add_widest(ExactAccumulator& sum, const T* values, int count) {
+bool add_slices_widest(ExactAccumulator& sum, const T* values, int count) {
 #ifdef __x86_64__
   // Every processor with AVX-512's BW extension has the other three.
-  if (__builtin_cpu_supports("avx512bw")) return add_batch_avx512(sum, values, count);
-  if (has_avx2()) return add_batch_avx2(sum, values, count);
+  if (__builtin_cpu_supports("avx512bw")) return add_slices_avx512(sum, values, count);
+  if (has_avx2()) return add_slices_avx2(sum, values, count);
 #endif
-  add_batch(sum, values, count);
+  return add_slices(sum, values, count);
 }
 
 }  // namespace
 
-void add_exactly(ExactAccumulator& sum, const double* values, int count) {
-  add_widest(sum, values, count);
+/// A sum of significands for each sign and exponent: one addition for a value of any size.
+class ExactBatches::Bins {
+ public:
+  template <class T>
+  void add(ExactAccumulator& overflow, const T* values, int count) {
+    for (int i = 0; i < count; ++i) {
+      const auto bits = std::bit_cast<std::uint64_t>(static_cast<double>(values[i]));
+      const auto bin = static_cast<int>(bits >> 52);
+      if (__builtin_add_overflow(sums_[bin], (bits & (hidden_bit - 1)) | hidden_bit, &sums_[bin]))
+          [[unlikely]] {
+        add_to(overflow, bin, 1, 64);
+      }
+    }
+    if (std::exchange(sums_[not_finite], 0) | std::exchange(sums_[bins - 1], 0)) {
+      for (int i = 0; i < count; ++i) {
+        if (!std::isfinite(values[i])) overflow += values[i];
+      }
+    }
+    // Zeros and subnormals have no hidden bit. One batch can't overflow a bin that starts empty.
+    if (sums_[0] == 0 && sums_[bins / 2] == 0) return;
+    const auto units =
+        static_cast<std::int64_t>(std::exchange(sums_[0], 0) - std::exchange(sums_[bins / 2], 0));
+    int surplus = 0;
+    for (int i = 0; i < count; ++i) {
+      const auto bin =
+          static_cast<int>(std::bit_cast<std::uint64_t>(static_cast<double>(values[i])) >> 52);
+      surplus += int{bin == 0} - int{bin == bins / 2};
+    }
+    ExactWords::add_count(overflow, units, 0);
+    ExactWords::add_count(overflow, -surplus, 52);
+  }
+
+  void add_all_to(ExactAccumulator& sum) const {
+    for (int bin = 0; bin < bins; ++bin) {
+      if (sums_[bin] == 0) continue;
+      add_to(sum, bin, static_cast<std::uint32_t>(sums_[bin]), 0);
+      add_to(sum, bin, static_cast<std::uint32_t>(sums_[bin] >> 32), 32);
+    }
+  }
+
+ private:
+  static constexpr int bins = 1 << 12;
+  static constexpr std::uint64_t hidden_bit = std::uint64_t{1} << 52;
+  static constexpr int not_finite = 0x7ff;
+
+  /// Adds `count * 2^shift` of a bin's units.
+  static void add_to(ExactAccumulator& sum, int bin, std::int64_t count, int shift) {
+    const int exponent = bin & not_finite;
+    ExactWords::add_count(sum, bin == exponent ? count : -count, std::max(exponent, 1) - 1 + shift);
+  }
+
+  std::array<std::uint64_t, bins> sums_ = {};
+};
+
+ExactBatches::~ExactBatches() { delete bins_; }
+
+template <class T>
+void ExactBatches::add_batch(const T* values, int count) {
+  if (add_slices_widest(sum_, values, count)) return;
+  if (!bins_) bins_ = new Bins;
+  bins_->add(sum_, values, count);
 }
 
-void add_exactly(ExactAccumulator& sum, const float* values, int count) {
-  add_widest(sum, values, count);
+void ExactBatches::add(const double* values, int count) { add_batch(values, count); }
+
+void ExactBatches::add(const float* values, int count) { add_batch(values, count); }
+
+ExactAccumulator ExactBatches::total() const {
+  ExactAccumulator total = sum_;
+  if (bins_) bins_->add_all_to(total);
+  return total;
 }
 
 }  // namespace sundog::detail

@@ -13,6 +13,21 @@ thread_local int chosen_threads = 0;
 thread_local bool in_fork = false;
 thread_local bool on_mock = false;
 
+thread_local const void* last_context = nullptr;
+
+// A short loop spends much of its time moving cache lines between cores. The context is mostly
+// where it was last time, so a worker asks for it before it has read its address, and the forking
+// thread takes it back, to write the next one, while it waits for the workers.
+void prefetch(const void* context, [[maybe_unused]] bool for_writing) {
+  const auto* const bytes = static_cast<const char*>(context);
+  for (int offset = 0; bytes && offset < 256; offset += 64) {
+#ifdef __x86_64__  // where the builtin ignores its second argument, unless -march allows it
+    if (for_writing) asm volatile("prefetchw (%0)" : : "r"(bytes + offset));
+#endif
+    __builtin_prefetch(bytes + offset);
+  }
+}
+
 bool nested() { return in_fork || omp_in_parallel(); }
 
 /// Marks this thread as one that runs a part of a fork.
@@ -73,6 +88,8 @@ void fork(int threads, Task task, const void* context) {
   FirstFailure failure;
 #pragma omp parallel num_threads(threads)
   {
+    prefetch(last_context, false);
+    last_context = context;
     const int part = omp_get_thread_num();
     try {
       const PartScope scope(mock);
@@ -80,6 +97,7 @@ void fork(int threads, Task task, const void* context) {
     } catch (...) {
       failure.record(part);
     }
+    if (part == 0) prefetch(context, true);
   }
   failure.rethrow();
 }

@@ -162,9 +162,26 @@ struct ExactWords {
 
 inline constexpr int exact_batch = 1024;
 
-/// Adds up to exact_batch values with vector instructions.
-void add_exactly(ExactAccumulator& sum, const double* values, int count);
-void add_exactly(ExactAccumulator& sum, const float* values, int count);
+/// An exact sum on the host that takes up to exact_batch values at a time, and is far faster so.
+class ExactBatches {
+ public:
+  ExactBatches() = default;
+  ~ExactBatches();
+  ExactBatches(const ExactBatches&) = delete;
+  ExactBatches& operator=(const ExactBatches&) = delete;
+
+  void add(const double* values, int count);
+  void add(const float* values, int count);
+  ExactAccumulator total() const;
+
+ private:
+  class Bins;
+  template <class T>
+  void add_batch(const T* values, int count);
+
+  ExactAccumulator sum_;
+  Bins* bins_ = nullptr;  ///< owned; made for the first batch that needs it
+};
 
 template <class Real>
 struct ExactSumOf {

@@ -14,10 +14,16 @@
 #define SUNDOG_DETAIL_WIDE_LOOPS 0
 #endif
 
+// Hints to g++ about the next loop: its iterations are independent; it is to be vectorised rather
+// than unrolled first; or the reverse.
 #if defined(__clang__) || defined(__CUDACC__)
 #define SUNDOG_DETAIL_INDEPENDENT
+#define SUNDOG_DETAIL_KEEP_LOOP
+#define SUNDOG_DETAIL_UNROLL
 #else
 #define SUNDOG_DETAIL_INDEPENDENT _Pragma("GCC ivdep")
+#define SUNDOG_DETAIL_KEEP_LOOP _Pragma("GCC unroll 1")
+#define SUNDOG_DETAIL_UNROLL _Pragma("GCC unroll 16")
 #endif
 
 namespace sundog::detail {
@@ -63,6 +69,14 @@ decltype(auto) borrow(const Body& body) {
     return body;
   }
 }
+
+/// A borrowed body as a value. Work that captures all by value reaches the other threads in one
+/// round of cache misses, which a short loop notices.
+template <class Body>
+struct Borrowed {
+  explicit Borrowed(const Body& original) : body(borrow(original)) {}
+  decltype(borrow(std::declval<const Body&>())) body;
+};
 
 /// Consecutive points along the fastest axis of a box.
 template <class Counter, int FastAxis, class AxisList>
@@ -117,19 +131,19 @@ struct Stretch {
 };
 
 template <class Counter, int FastAxis, OnHost Exec, int Rank, class Body>
-void launch_for(const Exec& exec, const Loop&, const Box<Rank>& box, const Body& shared_body) {
+void launch_for(const Exec& exec, const Loop&, const Box<Rank>& box, const Body& body) {
   const std::int64_t points = box.size();
-  fork_on(exec, points, [&](int part, int parts) {
-    const Body& body = borrow(shared_body);
+  fork_on(exec, points, [box, points, shared = Borrowed(body)](int part, int parts) {
+    const Borrowed<Body> own = shared;
     const Stretch<Counter, FastAxis, Rank> mine{box, share_start(points, part, parts),
                                                 share_start(points, part + 1, parts)};
     mine.for_each_row([&](const auto& row) {
       const Counter end = row.end();
       if constexpr (std::same_as<Exec, Serial>) {
-        for (Counter i = row.begin(); i < end; ++i) row.call(body, i);
+        for (Counter i = row.begin(); i < end; ++i) row.call(own.body, i);
       } else {
         SUNDOG_DETAIL_INDEPENDENT
-        for (Counter i = row.begin(); i < end; ++i) row.call(body, i);
+        for (Counter i = row.begin(); i < end; ++i) row.call(own.body, i);
       }
     });
   });

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include <sundog/exec/combine.hpp>
@@ -36,16 +38,17 @@ class Chunks {
 template <class Accumulator>
 class Partials {
  public:
-  explicit Partials(const Chunks& chunks)
-      : block_(MemoryKind::host, chunks.count() * sizeof(Accumulator), "partial results",
-               Initial::uninitialized) {}
-
-  Accumulator& operator[](std::int64_t chunk) const {
-    return reinterpret_cast<Accumulator*>(block_.data())[chunk];
+  explicit Partials(const Chunks& chunks) {
+    const std::size_t bytes = chunks.count() * sizeof(Accumulator);
+    if (bytes <= sizeof(few_)) return;
+    many_ = Allocation(MemoryKind::host, bytes, "partial results", Initial::uninitialized);
   }
 
+  Accumulator* data() { return reinterpret_cast<Accumulator*>(many_.data() ? many_.data() : few_); }
+
  private:
-  Allocation block_;
+  alignas(64) alignas(Accumulator) std::byte few_[2048];
+  Allocation many_;
 };
 
 template <class Where, class R, class Body, class Row, class Counter>
@@ -70,6 +73,7 @@ inline constexpr int lanes_for = sizeof(Accumulator) <= 4    ? 64
 template <int Count, class R>
 void fold_lanes(const R& reducer, typename R::value_type* lanes) {
   if constexpr (Count > 1) {
+    SUNDOG_DETAIL_KEEP_LOOP
     for (int lane = 0; lane < Count / 2; ++lane) reducer.join(lanes[lane], lanes[lane + Count / 2]);
     fold_lanes<Count / 2>(reducer, lanes);
   }
@@ -85,9 +89,12 @@ struct ChunkReducer {
   static typename R::value_type run(const R& reducer, const Body& body, const Stretch& stretch) {
     using Accumulator = typename R::value_type;
     constexpr int width = lanes_for<Accumulator>;
+    const bool wide = width > 1 && stretch.end - stretch.begin >= width;
     Accumulator lanes[width];
-    for (Accumulator& lane : lanes) reducer.init(lane);
-    Accumulator rest = identity(reducer);
+    Accumulator start = identity(reducer);
+    asm("" : "+m"(start));  // known zeros would become a `rep stos`, which is slow to start
+    for (Accumulator& lane : lanes) lane = start;
+    Accumulator rest = start;
     stretch.for_each_row([&](const auto& row) {
       auto i = row.begin();
       if constexpr (width > 1) {
@@ -99,61 +106,83 @@ struct ChunkReducer {
       }
       for (const auto end = row.end(); i < end; ++i) feed(Feed{}, reducer, body, row, i, rest);
     });
+    if (!wide) return rest;
     fold_lanes<width>(reducer, lanes);
     reducer.join(rest, lanes[0]);
     return rest;
   }
 };
 
-/// MinLoc and MaxLoc find a batch's best value with vectors, and its place only if it may win.
+/// MinLoc and MaxLoc compare a group of values with the best so far, and rarely need to do more.
+/// The vectors are explicit because an array would have to be stored, which costs half the speed.
 template <class Point, class T, class Where, bool Least>
-  requires std::is_arithmetic_v<T>
+  requires(std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8))
 struct ChunkReducer<Returns<Point>, LocatedOf<T, Where, Least>> {
   using R = LocatedOf<T, Where, Least>;
   using Best = typename R::Best;
+  // NOLINTBEGIN(modernize-use-using): g++ would ignore the attribute
+  typedef T Vector __attribute__((vector_size(32)));
+  typedef T HalfVector __attribute__((vector_size(16)));
+  // NOLINTEND(modernize-use-using)
   static constexpr bool any_order = true;
-  static constexpr int width = lanes_for<T>;
-  static constexpr int most_groups = 64;
+  static constexpr int lanes = 32 / sizeof(T);
+  static constexpr int vectors = 12;
+  static constexpr int width = lanes * vectors;
 
-  template <class Body, class Stretch>
-  static Located<T, Where> run(const R& reducer, const Body& body, const Stretch& stretch) {
+  template <class Body, class Counter, int FastAxis, int Rank>
+  static Located<T, Where> run(const R& reducer, const Body& body,
+                               const Stretch<Counter, FastAxis, Rank>& stretch) {
+    constexpr bool ties_may_win = FastAxis != Rank - 1;  // since the indices don't always rise
     Located<T, Where> best = identity(reducer);
+    bool found = false;  // until then, even the worst value wins
+    Vector worst = Vector{} + best.value;
+    asm("" : "+m"(worst));  // against a constant, g++ compares and blends where it could take a min
     stretch.for_each_row([&](const auto& row) {
-      auto i = row.begin();
-      for (std::int64_t left = row.size / width; left > 0; left -= most_groups) {
-        const int groups = left < most_groups ? static_cast<int>(left) : most_groups;
-        take_batch(best, body, row, i, groups);
-        i += groups * width;
+      Counter i = row.begin();
+      for (std::int64_t group = row.size / width; group > 0; --group, i += width) {
+        Vector values[vectors] = {};
+        Vector tops = worst;
+        SUNDOG_DETAIL_UNROLL
+        for (int k = 0; k < vectors; ++k) {
+          evaluate(values[k], body, row, i + k * lanes, std::make_integer_sequence<int, lanes>{});
+          keep_best(tops, values[k]);
+        }
+        const T top = best_lane(tops);
+        const bool may_win =
+            ties_may_win ? !Best::beats(best.value, top) : Best::beats(top, best.value);
+        if (!may_win && found) [[likely]]
+          continue;
+        T kept[width];
+        SUNDOG_DETAIL_UNROLL
+        for (int k = 0; k < vectors; ++k) std::memcpy(kept + k * lanes, &values[k], sizeof(Vector));
+        int k = 0;
+        while (k < width - 1 && kept[k] != top) ++k;
+        found |= kept[k] == top;
+        reducer.add(best, kept[k], location_of<Where>(row.index(i + k)));
       }
       for (; i < row.end(); ++i) feed(Returns<Point>{}, reducer, body, row, i, best);
     });
     return best;
   }
 
-  template <class Body, class Row, class Counter>
-  static void take_batch(Located<T, Where>& best, const Body& body, const Row& row, Counter first,
-                         int groups) {
-    alignas(64) T values[most_groups][width];
-    T lanes[width];
-    for (T& lane : lanes) Best{}.init(lane);
-    for (int group = 0; group < groups; ++group) {
-      for (int lane = 0; lane < width; ++lane) {
-        values[group][lane] = static_cast<T>(row.call(body, first + group * width + lane));
-        Best{}.join(lanes[lane], values[group][lane]);
-      }
-    }
-    T folded[width];
-    for (int lane = 0; lane < width; ++lane) folded[lane] = lanes[lane];
-    fold_lanes<width>(Best{}, folded);
-    if (Best::beats(best.value, folded[0])) return;
-    for (int lane = 0; lane < width; ++lane) {
-      if (lanes[lane] != folded[0]) continue;
-      int group = 0;
-      while (group < groups && values[group][lane] != folded[0]) ++group;
-      if (group == groups) continue;  // the lane saw nothing but NaN
-      R{}.add(best, values[group][lane],
-              location_of<Where>(row.index(first + group * width + lane)));
-    }
+  template <class Body, class Row, class Counter, int... Lane>
+  static void evaluate(Vector& values, const Body& body, const Row& row, Counter first,
+                       std::integer_sequence<int, Lane...>) {
+    values = Vector{static_cast<T>(row.call(body, first + Lane))...};
+  }
+
+  template <class V>
+  static void keep_best(V& best, const V& offered) {
+    best = (Least ? offered < best : best < offered) ? offered : best;
+  }
+
+  static T best_lane(const Vector& values) {
+    HalfVector halves[2];
+    std::memcpy(halves, &values, sizeof(values));
+    keep_best(halves[0], halves[1]);
+    T best = halves[0][0];
+    for (int lane = 1; lane < lanes / 2; ++lane) Best{}.join(best, halves[0][lane]);
+    return best;
   }
 };
 
@@ -166,7 +195,7 @@ struct ChunkReducer<Returns<Point>, ExactSumOf<Real>> {
   static ExactAccumulator run(const ExactSumOf<Real>&, const Body& body,
                               const Stretch<Counter, FastAxis, Rank>& stretch) {
     using T = std::conditional_t<std::same_as<ValueOf<Body, Rank>, float>, float, double>;
-    ExactAccumulator sum;
+    ExactBatches sum;
     alignas(64) T values[exact_batch];
     int held = 0;
     stretch.for_each_row([&](const auto& row) {
@@ -178,35 +207,37 @@ struct ChunkReducer<Returns<Point>, ExactSumOf<Real>> {
         i += count;
         left -= count;
         held += count;
-        if (held == exact_batch) add_exactly(sum, values, std::exchange(held, 0));
+        if (held == exact_batch) sum.add(values, std::exchange(held, 0));
       }
     });
-    add_exactly(sum, values, held);
-    return sum;
+    sum.add(values, held);
+    return sum.total();
   }
 };
 
 /// The accumulator of a whole box.
 template <class Counter, int FastAxis, class Feed, OnHost Exec, int Rank, class R, class Body>
 typename R::value_type launch_reduce(const Exec& exec, const Loop&, const Box<Rank>& box,
-                                     const R& reducer, const Body& shared_body) {
+                                     const R& reducer, const Body& body) {
   using Reduce = ChunkReducer<Feed, R>;
   typename R::value_type total = identity(reducer);
   if (box.empty()) return total;
   const Chunks chunks =
       Reduce::any_order ? Chunks(box.size(), exec.concurrency()) : Chunks(box.size());
-  const Partials<typename R::value_type> partials(chunks);
-  fork_on(exec, chunks.count(), [&](int part, int parts) {
-    const Body& body = borrow(shared_body);
+  Partials<typename R::value_type> room(chunks);
+  auto* const partials = room.data();
+  fork_on(exec, chunks.count(), [=, shared = Borrowed(body)](int part, int parts) {
+    const Borrowed<Body> own = shared;
     const std::int64_t end = share_start(chunks.count(), part + 1, parts);
     for (std::int64_t chunk = share_start(chunks.count(), part, parts); chunk < end; ++chunk) {
       partials[chunk] = Reduce::run(
-          reducer, body,
+          reducer, own.body,
           Stretch<Counter, FastAxis, Rank>{box, chunks.begin(chunk), chunks.end(chunk)});
     }
   });
-  for (std::int64_t chunk = 0; chunk < chunks.count(); ++chunk)
+  for (std::int64_t chunk = 0; chunk < chunks.count(); ++chunk) {
     reducer.join(total, partials[chunk]);
+  }
   return total;
 }
 

@@ -14,7 +14,8 @@ void launch_scan(const Exec& exec, const Loop&, const Box<1>& range, const R& re
   Accumulator total = identity(reducer);
   if (!range.empty()) {
     const Chunks chunks(range.size());
-    const Partials<Accumulator> partials(chunks);
+    Partials<Accumulator> room(chunks);
+    Accumulator* const partials = room.data();
     const auto pass = [&]<bool Final>(std::bool_constant<Final>) {
       fork_on(exec, chunks.count(), [&](int part, int parts) {
         const Body& body = borrow(shared_body);

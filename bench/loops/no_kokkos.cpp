@@ -1,0 +1,7 @@
+#include "bench/loops/peers.hpp"
+
+namespace sundog::bench::loops {
+
+std::vector<Peer> kokkos_peers(bool) { return {}; }
+
+}  // namespace sundog::bench::loops
