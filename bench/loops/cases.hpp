@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <sundog/exec.hpp>
+#include <sundog/grid/field.hpp>
 
 #include "bench/loops/gpu.hpp"
 #include "bench/loops/peers.hpp"
@@ -49,7 +50,8 @@ Result reduce(const View<T*, Exec>& values) {
 template <class Exec>
 class Cases {
  public:
-  Cases(Table& table, std::vector<Peer> peers) : table_(table), peers_(std::move(peers)) {}
+  Cases(const Team& team, Table& table, std::vector<Peer> peers)
+      : team_(team), table_(table), peers_(std::move(peers)) {}
 
   void measure_triad(const std::string& where, int n) const {
     constexpr double scale = 0.4;
@@ -72,28 +74,37 @@ class Cases {
     const HostArray<float> expected = jacobi_of(host_last, side);
     const Array<float> next("next", side * side);
     const Array<float> last = upload(host_last);
-    const auto measure = [&](const std::string& how, auto layout, Fastest fastest, bool all_peers) {
-      using Square = View<float**, decltype(layout), Exec>;
-      const Square to(next.data(), side, side);
-      const Square from(last.data(), side, side);
-      const Box<2> interior({1, 1}, {side - 1, side - 1}, fastest);
-      Case which{"jacobi" + how + where, 8.0 * side * side,
-                 [&] { jacobi<Exec>(interior, to, from); }};
+    const auto measure = [&](const std::string& how, bool all_peers,
+                             const std::function<void()>& ours,
+                             const std::function<void()>& collect = {}) {
+      Case which{"jacobi, " + how + where, 8.0 * side * side, ours};
       add_ceiling(which);
       add_peers(which, &Peer::jacobi,
                 [&](const auto& theirs) { theirs(next.data(), last.data(), side); });
-      if (!all_peers) {
-        std::erase_if(which.peers, [first = which.peers[0].name](const Contender& peer) {
-          return peer.name != first;
-        });
-      }
+      if (!all_peers) which.peers.resize(1);
       which.check = [&] { return take_equals(next, expected); };
+      which.collect = collect;
       table_.measure(which);
     };
+
     constexpr bool gpu = std::same_as<Exec, Cuda>;
-    measure(", LayoutRight", LayoutRight{}, Fastest::last, !gpu);
-    measure(", LayoutLeft", LayoutLeft{}, Fastest::first, gpu);
-    measure(", LayoutRight, against the grain", LayoutRight{}, Fastest::first, false);
+    using Right = View<float**, LayoutRight, Exec>;
+    using Left = View<float**, LayoutLeft, Exec>;
+    const Right right[] = {Right(next.data(), side, side), Right(last.data(), side, side)};
+    const Left left[] = {Left(next.data(), side, side), Left(last.data(), side, side)};
+    const Box<2> by_rows({1, 1}, {side - 1, side - 1}, Fastest::last);
+    const Box<2> by_columns(by_rows.low, by_rows.high, Fastest::first);
+    measure("LayoutRight", !gpu, [&] { jacobi<Exec>(by_rows, right[0], right[1]); });
+    measure("LayoutLeft", gpu, [&] { jacobi<Exec>(by_columns, left[0], left[1]); });
+    measure("wrong fastest axis", false, [&] { jacobi<Exec>(by_columns, right[0], right[1]); });
+
+    const Grid<2> grid(team_, by_rows.extents());
+    const Field<float, 2, typename Exec::memory_space> u("u", grid, {.halo = 1});
+    const Field<float, 2, typename Exec::memory_space> v("v", grid, {.halo = 1});
+    deep_copy(u.view(u.with_ghosts()), right[1]);
+    measure(
+        "Field", false, [&] { jacobi<Exec>(grid.owned(), v, u); },
+        [&] { deep_copy(right[0], v.view(v.with_ghosts())); });
   }
 
   void measure_reductions(const std::string& where, int n) const {
@@ -169,6 +180,7 @@ class Cases {
                     [&] { return std::exchange(total, NAN) == exact; }});
   }
 
+  Team team_;
   Table& table_;
   std::vector<Peer> peers_;
 };

@@ -62,10 +62,10 @@ Contender copy_ceiling(double bytes) {
   return {"copy ceiling", copy, false};
 }
 
-void measure_gpu(Table& table, bool quick) {
+void measure_gpu(const Team& team, Table& table, bool quick) {
   std::vector<Peer> peers = cuda_peers();
   for (Peer& peer : kokkos_peers(true)) peers.push_back(std::move(peer));
-  const Cases<Cuda> cases(table, std::move(peers));
+  const Cases<Cuda> cases(team, table, std::move(peers));
   cases.measure_triad("", quick ? 1 << 20 : 1 << 26);
   cases.measure_jacobi("", quick ? 1024 : 16384);
   cases.measure_reductions("", quick ? 1 << 20 : 1 << 27);

@@ -10,10 +10,10 @@
 namespace sundog::bench {
 namespace {
 
-void measure_cpu(loops::Table& table, bool quick) {
+void measure_cpu(const Team& team, loops::Table& table, bool quick) {
   std::vector<loops::Peer> peers = loops::openmp_peers();
   for (loops::Peer& peer : loops::kokkos_peers(false)) peers.push_back(std::move(peer));
-  const loops::Cases<OpenMP> cases(table, std::move(peers));
+  const loops::Cases<OpenMP> cases(team, table, std::move(peers));
 
   const int cached_bytes = OpenMP{}.concurrency() * (384 << 10);  // within each core's L2
   cases.measure_triad(", in cache", cached_bytes / 24);
@@ -33,9 +33,9 @@ std::vector<Row> run_loops(const Options& options) {
   run({.pes = std::max(options.pes, 1)}, [&](Pe& pe) {
     if (pe.size() > 1) detail::refuse("bench loops runs on one PE, not ", pe.size());
     if (!options.gpu) {
-      measure_cpu(table, options.quick);
+      measure_cpu(pe.world(), table, options.quick);
     } else if constexpr (SUNDOG_HAS_CUDA) {
-      loops::measure_gpu(table, options.quick);
+      loops::measure_gpu(pe.world(), table, options.quick);
     }
   });
   return table.rows();

@@ -19,6 +19,7 @@ void Table::measure(const Case& which) {
   std::vector<std::function<void()>> samples;
   for (const Contender& contender : all) {
     contender.work();
+    if (which.collect && &contender == &all.front()) which.collect();
     fence();
     if (!which.check() && contender.checked) {
       detail::fail("bench loops: ", which.name, ": the result of ", contender.name, " is wrong");

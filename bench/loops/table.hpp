@@ -21,6 +21,8 @@ struct Case {
   std::vector<Contender> peers;
   /// Whether the last call's result is right. It also spoils the result, for the next contender.
   std::function<bool()> check;
+  /// Moves our result to where the peers leave theirs, if that is needed. Not timed.
+  std::function<void()> collect;
 };
 
 class Table {

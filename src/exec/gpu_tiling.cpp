@@ -9,7 +9,7 @@ namespace {
 
 // Enough blocks to fill a large GPU twice; with fewer, a thread takes fewer points.
 constexpr std::int64_t enough_tiles = 2048;
-constexpr std::int64_t most_reducing_blocks = 4096;
+constexpr std::int64_t most_reducing_blocks = 2048;
 
 std::int64_t divide_up(std::int64_t count, std::int64_t by) { return (count + by - 1) / by; }
 
@@ -20,7 +20,7 @@ int bits_for(std::int64_t count) {
 
 int most_repeats(GpuWork work, int rank) {
   if (work == GpuWork::reduce) return 16;
-  return rank == 1 ? 2 : 8;
+  return rank == 1 ? 8 : 12;
 }
 
 }  // namespace
@@ -38,17 +38,18 @@ GpuTiling::GpuTiling(const Loop& loop, GpuWork work, int rank, std::int64_t x, s
   while (rank > 1 && x_bits > 5 && y * z > 1 && (divide_up(x, 1 << x_bits) << x_bits) > x + x / 8) {
     --x_bits;
   }
+  if (y >= 4) x_bits = std::min(x_bits, gpu_block_bits - 2);  // rows of a block share their reads
   y_bits = std::min(bits_for(y), gpu_block_bits - x_bits);
-  const std::int64_t layers = divide_up(z, 1 << (gpu_block_bits - x_bits - y_bits));
+  interleave = 3;
+  const std::int64_t along_y = divide_up(y, 1 << y_bits);
 
   std::int64_t along_x = 0;
-  std::int64_t along_y = 0;
+  std::int64_t count = 0;
   for (repeats = most_repeats(work, rank);; repeats /= 2) {
     along_x = divide_up(x, (rank == 1 ? repeats : 1) << x_bits);
-    along_y = divide_up(y, repeats << y_bits);
-    if (repeats == 1 || along_x * along_y * layers >= enough_tiles) break;
+    count = along_x * along_y * divide_up(z, repeats << (gpu_block_bits - x_bits - y_bits));
+    if (repeats == 1 || count >= enough_tiles) break;
   }
-  const std::int64_t count = along_x * along_y * layers;
   if (count > INT_MAX) loop.fail_size();
   across = Divisor(static_cast<std::uint32_t>(along_x));
   down = Divisor(static_cast<std::uint32_t>(along_y));

@@ -3,6 +3,9 @@ sundog_add_test(exec
   BOTH copy_test.cpp exact_sum_test.cpp loop_test.cpp reduce_test.cpp
   GPU cuda_test.cu)
 
+# The tests use more threads than CI has cores.
+set_tests_properties(exec PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+
 sundog_add_test(exec_checked BOTH checked_test.cpp)
 target_compile_definitions(exec_checked_test PRIVATE SUNDOG_CHECKED=1)
 if(SUNDOG_HAS_CUDA)

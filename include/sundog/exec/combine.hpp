@@ -84,8 +84,8 @@ struct Combination<std::index_sequence<Place...>, Op...> {
 
 /// Several operations on the same values, in one pass:
 /// `auto [total, peak] = transform_reduce(n, combine(Sum{}, Max{}), body)`.
-template <class... Op>
-auto combine(const Op&... ops) {
+template <ReductionOp... Op>
+[[nodiscard]] auto combine(const Op&... ops) {
   return detail::Combination<std::index_sequence_for<Op...>, Op...>{{{ops}...}};
 }
 

@@ -12,21 +12,47 @@
 // which is rare unless the values span more than 30 decimal orders, goes to its block's words.
 namespace sundog::detail {
 
-/// The words of an ExactAccumulator in shared memory, where only 32-bit atomics are native.
-struct SharedExactWords {
-  __device__ void add(int word, std::int64_t amount) {
-    const auto low = static_cast<unsigned>(amount);
-    const bool carry = low != 0 && atomicAdd(&lows[word], low) + low < low;
-    const unsigned high = static_cast<unsigned>(amount >> 32) + carry;
-    if (high != 0) atomicAdd(&highs[word], high);
+/// The words of an ExactAccumulator in shared memory. Each lane has a copy of its own, in its own
+/// bank, and each word is in two halves, because only 32-bit atomics are native there.
+class SharedExactWords {
+ public:
+  /// The whole block calls this.
+  __device__ void clear() {
+    for (unsigned word = threadIdx.x / warp_threads; word < exact_words; word += gpu_block_warps) {
+      lows_[word][lane()] = highs_[word][lane()] = 0;
+    }
+    __syncthreads();
   }
 
-  __device__ __noinline__ void add(double value) {
-    split_double(value, [this](int word, std::int64_t amount) { add(word, amount); });
+  __device__ __forceinline__ void add(double value) {
+    split_double(value, [this](int word, std::int64_t amount) {
+      const auto low = static_cast<unsigned>(amount);
+      const bool carry = atomicAdd(&lows_[word][lane()], low) + low < low;
+      const unsigned high = static_cast<unsigned>(amount >> 32) + carry;
+      if (high != 0) atomicAdd(&highs_[word][lane()], high);
+    });
   }
 
-  unsigned lows[exact_words];
-  unsigned highs[exact_words];
+  /// Adds the block's words to the grid's. The whole block calls this.
+  __device__ void add_to(std::int64_t* words) const {
+    __syncthreads();
+    for (unsigned word = threadIdx.x / warp_threads; word < exact_words; word += gpu_block_warps) {
+      // The upper half of a digit goes to the next, so that no number of blocks can overflow one.
+      std::int64_t amount = lows_[word][lane()];
+      if (word > 0 && word < exact_digits) amount += static_cast<int>(highs_[word - 1][lane()]);
+      if (!__any_sync(~0U, amount != 0)) continue;
+      for (unsigned distance = 1; distance < warp_threads; distance *= 2) {
+        amount += from_lane(amount, lane() + distance);
+      }
+      if (lane() == 0) atomicAdd(reinterpret_cast<unsigned long long*>(&words[word]), amount);
+    }
+  }
+
+ private:
+  __device__ static unsigned lane() { return threadIdx.x % warp_threads; }
+
+  unsigned lows_[exact_words][warp_threads];
+  unsigned highs_[exact_words][warp_threads];
 };
 
 class Expansion {
@@ -44,17 +70,12 @@ class Expansion {
     overflow_.add(value);
   }
 
-  /// Moves the terms of the whole warp to the block's words.
-  __device__ void flush_warp() {
-#pragma unroll 1
-    for (unsigned distance = 1; distance < warp_threads; distance *= 2) {
-      double theirs[3];
-      for (int k = 0; k < 3; ++k) theirs[k] = from_lane(terms_[k], threadIdx.x + distance);
-      if (threadIdx.x % (2 * distance) != 0) continue;
-      for (const double term : theirs) add(term);
+  /// Moves the terms to the block's words.
+  __device__ void flush() const {
+#pragma unroll
+    for (const double term : terms_) {
+      if (term != 0) overflow_.add(term);
     }
-    if (threadIdx.x % warp_threads != 0) return;
-    for (const double term : terms_) overflow_.add(term);
   }
 
  private:
@@ -70,31 +91,12 @@ class Expansion {
   double terms_[3] = {};
 };
 
-/// Adds a block's words to the grid's. The last block hands the total over, and zeroes it.
-__device__ inline void join_grid(SharedExactWords& block, GpuCounters* counters,
-                                 ExactAccumulator* total) {
-  __syncthreads();
-  const unsigned word = threadIdx.x;
-  if (word < exact_words) {
-    // The upper half of a digit goes to the next, so that no number of blocks can overflow one.
-    std::int64_t amount = block.lows[word];
-    if (word > 0 && word < exact_digits) amount += static_cast<int>(block.highs[word - 1]);
-    if (amount != 0) {
-      atomicAdd(reinterpret_cast<unsigned long long*>(&counters->exact_words[word]), amount);
-    }
-  }
-  if (!is_last_block(&counters->finished_blocks) || word >= exact_words) return;
-  ExactWords::set(*total, word, counters->exact_words[word]);
-  counters->exact_words[word] = 0;
-}
-
 template <class Counter, int FastAxis, int Rank, class Body>
 __global__ void __launch_bounds__(gpu_block_threads)
     exact_sum_kernel(const Box<Rank> box, const GpuTiling tiling, const Body body,
                      GpuCounters* counters, ExactAccumulator* total) {
   __shared__ SharedExactWords block;
-  if (threadIdx.x < exact_words) block.lows[threadIdx.x] = block.highs[threadIdx.x] = 0;
-  __syncthreads();
+  block.clear();
 
   Expansion sum(block);
   for (std::uint32_t tile = blockIdx.x; tile < tiling.tiles; tile += gridDim.x) {
@@ -112,8 +114,12 @@ __global__ void __launch_bounds__(gpu_block_threads)
 #pragma unroll 1
     for (; k < strand.size(); ++k) sum.add(static_cast<double>(strand.call(body, k)));
   }
-  sum.flush_warp();
-  join_grid(block, counters, total);
+  sum.flush();
+  block.add_to(counters->exact_words);
+  if (is_last_block(&counters->finished_blocks) && threadIdx.x < exact_words) {
+    ExactWords::set(*total, threadIdx.x, counters->exact_words[threadIdx.x]);
+    counters->exact_words[threadIdx.x] = 0;
+  }
 }
 
 }  // namespace sundog::detail

@@ -13,7 +13,7 @@ class Strand;
 template <class Counter, int FastAxis, int... Axis>
 class Strand<Counter, FastAxis, std::integer_sequence<int, Axis...>> {
   static constexpr int rank = sizeof...(Axis);
-  static constexpr int long_axis = rank == 1 ? 0 : nth_fastest<FastAxis>(1);
+  static constexpr int long_axis = nth_fastest<FastAxis>(rank - 1);
 
  public:
   __device__ Strand(const Box<rank>& box, const GpuTiling& tiling, std::uint32_t tile) {
@@ -24,26 +24,29 @@ class Strand<Counter, FastAxis, std::integer_sequence<int, Axis...>> {
       first_[0] = static_cast<Counter>(box.low[0] + x);
       left = tiling.x_extent - x;
     } else {
-      step_bits_ = tiling.y_bits;
-      const int plane_bits = tiling.x_bits + tiling.y_bits;
+      const int y_bits = rank > 2 ? tiling.y_bits : 0;
+      const int plane_bits = tiling.x_bits + y_bits;
+      step_bits_ = gpu_block_bits - plane_bits;
       const std::uint32_t band = tiling.across.divide(tile);
-      const std::uint32_t layer = rank > 2 ? tiling.down.divide(band) : 0;
+      const std::uint32_t layer = rank > 2 ? tiling.down.divide(band) : band;
       const std::int64_t x = (std::int64_t{tile - band * tiling.across.value} << tiling.x_bits) +
                              (threadIdx.x & ((1 << tiling.x_bits) - 1));
-      const std::int64_t y =
-          std::int64_t{band - layer * tiling.down.value} * (tiling.repeats << step_bits_) +
-          ((threadIdx.x & ((1 << plane_bits) - 1)) >> tiling.x_bits);
-      std::int64_t z =
-          (std::int64_t{layer} << (gpu_block_bits - plane_bits)) + (threadIdx.x >> plane_bits);
-      left = x < tiling.x_extent && z < tiling.z_extent ? tiling.y_extent - y : 0;
+      const std::int64_t z =
+          std::int64_t{layer} * (tiling.repeats << step_bits_) + (threadIdx.x >> plane_bits);
       first_[FastAxis] = static_cast<Counter>(box.low[FastAxis] + x);
-      first_[long_axis] = static_cast<Counter>(box.low[long_axis] + y);
+      first_[long_axis] = static_cast<Counter>(box.low[long_axis] + z);
+      left = x < tiling.x_extent ? tiling.z_extent - z : 0;
+      if constexpr (rank > 2) {
+        std::int64_t y = (std::int64_t{band - layer * tiling.down.value} << y_bits) +
+                         ((threadIdx.x & ((1 << plane_bits) - 1)) >> tiling.x_bits);
+        if (y >= tiling.y_extent) left = 0;
 #pragma unroll
-      for (int place = 2; place < rank; ++place) {
-        const int axis = nth_fastest<FastAxis>(place);
-        const std::int64_t rest = place + 1 < rank ? z / box.extent(axis) : 0;
-        first_[axis] = static_cast<Counter>(box.low[axis] + z - rest * box.extent(axis));
-        z = rest;
+        for (int place = 1; place < rank - 1; ++place) {
+          const int axis = nth_fastest<FastAxis>(place);
+          const std::int64_t rest = place < rank - 2 ? y / box.extent(axis) : 0;
+          first_[axis] = static_cast<Counter>(box.low[axis] + y - rest * box.extent(axis));
+          y = rest;
+        }
       }
     }
     const std::int64_t steps = (left + (1 << step_bits_) - 1) >> step_bits_;
@@ -74,8 +77,15 @@ template <class Counter, int FastAxis, int Rank, class Body>
 __global__ void __launch_bounds__(gpu_block_threads)
     for_each_kernel(const Box<Rank> box, const GpuTiling tiling, const Body body) {
   const Strand<Counter, FastAxis, Axes<Rank>> strand(box, tiling, blockIdx.x);
+  // No load can start before the store of the call before it, so a stencil that went row by row
+  // would wait for memory once for each row. Taking every third row first fetches three at a time,
+  // and the rows between then find theirs in the cache.
+  const int passes = Rank == 1 ? 1 : tiling.interleave;
 #pragma unroll 1
-  for (int k = 0; k < strand.size(); ++k) strand.call(body, k);
+  for (int first = passes - 1; first >= 0; --first) {
+#pragma unroll 1
+    for (int k = first; k < strand.size(); k += passes) strand.call(body, k);
+  }
 }
 
 template <class Counter, int FastAxis, int Rank, class Body>

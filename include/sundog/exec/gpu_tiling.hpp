@@ -25,8 +25,8 @@ struct Divisor {
 
 enum class GpuWork { for_each, reduce };
 
-/// A box cut into tiles, each the work of one block. Here x is the fastest axis, y the next, and z
-/// all the others. A thread takes up to `repeats` points: along x in rank 1, else along y. The cut
+/// A box cut into tiles, each the work of one block. Here x is the fastest axis, z the slowest, and
+/// y all between. A thread takes up to `repeats` points: along x in rank 1, else along z. The cut
 /// depends on the box alone, so that a reduction gives the same bits on every GPU.
 struct GpuTiling {
   GpuTiling(const Loop& loop, GpuWork work, int rank, std::int64_t x, std::int64_t y,
@@ -38,8 +38,9 @@ struct GpuTiling {
   int x_bits = 0;  ///< a block is 2^x_bits threads wide
   int y_bits = 0;
   int repeats = 1;
-  Divisor across;  ///< the tiles along x
-  Divisor down;    ///< the tiles along y
+  int interleave = 1;  ///< a thread of a parallel_for makes this many passes over its points
+  Divisor across;      ///< the tiles along x
+  Divisor down;        ///< the tiles along y
   std::uint32_t tiles = 0;
   std::uint32_t blocks = 1;  ///< of a reduction, whose blocks take several tiles each
 };
@@ -48,8 +49,8 @@ template <int FastAxis, int Rank>
 GpuTiling tile_for_gpu(const Loop& loop, GpuWork work, const Box<Rank>& box) {
   if (box.empty()) return {loop, work, Rank, 0, 0, 0};
   const std::int64_t x = box.extent(FastAxis);
-  const std::int64_t y = Rank > 1 ? box.extent(nth_fastest<FastAxis>(1)) : 1;
-  return {loop, work, Rank, x, y, box.size() / (x * y)};
+  const std::int64_t z = Rank > 1 ? box.extent(nth_fastest<FastAxis>(Rank - 1)) : 1;
+  return {loop, work, Rank, x, box.size() / (x * z), z};
 }
 
 /// Throws if the last launch failed.

@@ -19,6 +19,11 @@ concept Reducer =
       reducer.join(accumulator, static_cast<const typename R::value_type&>(accumulator));
     };
 
+/// A Reducer, or something like `Sum{}` that gives one once the type of the values is known.
+template <class Op>
+concept ReductionOp =
+    Reducer<Op> || requires(const Op& op) { op.template bind<double, std::int64_t>(); };
+
 namespace detail {
 
 template <Reducer R>
