@@ -40,7 +40,6 @@ GpuTiling::GpuTiling(const Loop& loop, GpuWork work, int rank, std::int64_t x, s
   }
   if (y >= 4) x_bits = std::min(x_bits, gpu_block_bits - 2);  // rows of a block share their reads
   y_bits = std::min(bits_for(y), gpu_block_bits - x_bits);
-  interleave = 3;
   const std::int64_t along_y = divide_up(y, 1 << y_bits);
 
   std::int64_t along_x = 0;

@@ -65,9 +65,12 @@ class MappedBlock final : public Block {
     mapping_ =
         mmap(nullptr, mapped_bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping_ == MAP_FAILED) return;
-    madvise(mapping_, mapped_bytes_, MADV_HUGEPAGE);
     const auto address = reinterpret_cast<std::size_t>(mapping_);
-    data = static_cast<std::byte*>(mapping_) + (round_up(address, huge_page) - address) + stagger;
+    std::byte* const start =
+        static_cast<std::byte*>(mapping_) + (round_up(address, huge_page) - address);
+    // The last part keeps small pages, or it would cost a whole huge one.
+    madvise(start, (stagger + bytes) / huge_page * huge_page, MADV_HUGEPAGE);
+    data = start + stagger;
     if (initial == Initial::zeroed) touch(bytes);
   }
   ~MappedBlock() override {

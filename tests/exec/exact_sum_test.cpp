@@ -74,6 +74,15 @@ TEST_ON_EVERY_SPACE(ExactSum, AgreesWithWideIntegers) {
   EXPECT_EQ(exact_sum<float>(exec, values), static_cast<float>(sum));
 }
 
+TEST_ON_EVERY_SPACE(ExactSum, CountsManyEqualValuesAmongZerosAndSubnormals) {
+  std::vector<double> values;
+  for (int i = 0; i < 1 << 15; ++i)
+    values.insert(values.end(), {0.0, -0.0, -0.0, DBL_TRUE_MIN, 1.5});
+  EXPECT_EQ(exact_sum(exec, values), 0x1.8p15);
+  values.push_back(-0x1.8p15);
+  EXPECT_EQ(exact_sum(exec, values), 0x1p15 * DBL_TRUE_MIN);
+}
+
 TEST_ON_EVERY_SPACE(ExactSum, RoundsOnceToNearestEven) {
   using Values = std::vector<double>;
   EXPECT_EQ(exact_sum(exec, Values{1, 0x1p-53}), 1);

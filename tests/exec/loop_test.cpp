@@ -69,6 +69,16 @@ TEST_ON_EVERY_SPACE(ParallelFor, CanTakeSubviews) {
   EXPECT_EQ(values_of(points), (std::vector{0, 1, 2, 10, 11, 12}));
 }
 
+TEST_ON_EVERY_SPACE(ParallelFor, FindsElementsWithAnyStrides) {
+  const View<std::int64_t*, Exec> offsets("offsets", 1);
+  for (const std::int64_t stride : {-3L, 1L << 28, (1L << 29) - 1, -(5L << 30) - 1, 7L << 33}) {
+    const View<std::int64_t**, LayoutStride, Exec> far(offsets.data(),
+                                                       Strided<2>{{9, 9}, {stride, 2}});
+    parallel_for(exec, Range{5, 6}, SUNDOG_LAMBDA(int i) { offsets(0) = &far(i, 3) - far.data(); });
+    EXPECT_EQ(values_of(offsets).front(), 5 * stride + 6);
+  }
+}
+
 TEST_ON_EVERY_SPACE(Atomics, LoseNoUpdate) {
   constexpr int count = 20001;
   const auto whole = view_of<Exec>(std::vector<std::int64_t>{0, 0, 0, -1, 0, 0, 0, -1, 0});

@@ -47,6 +47,13 @@ TEST_ON_EVERY_SPACE(TransformReduce, GivesTiesToTheLowestIndex) {
   }
 }
 
+TEST_ON_EVERY_SPACE(TransformReduce, LocatesInRisingAndFallingIntegers) {
+  const auto valley = SUNDOG_LAMBDA(int i) { return i < 7001 ? 7001 - i : i - 7001; };
+  const auto [value, index] = transform_reduce(exec, Range{-9, 10000}, MinLoc{}, valley);
+  EXPECT_EQ(value, 0);
+  EXPECT_EQ(index, 7001);
+}
+
 TEST_ON_EVERY_SPACE(TransformReduce, SkipsNanInComparisons) {
   std::vector<double> values(1000, std::nan(""));
   const Read none{view_of<Exec>(values)};

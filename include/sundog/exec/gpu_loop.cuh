@@ -78,13 +78,11 @@ __global__ void __launch_bounds__(gpu_block_threads)
     for_each_kernel(const Box<Rank> box, const GpuTiling tiling, const Body body) {
   const Strand<Counter, FastAxis, Axes<Rank>> strand(box, tiling, blockIdx.x);
   // No load can start before the store of the call before it, so a stencil that went row by row
-  // would wait for memory once for each row. Taking every third row first fetches three at a time,
-  // and the rows between then find theirs in the cache.
-  const int passes = Rank == 1 ? 1 : tiling.interleave;
+  // would wait for memory at every row. In the order 1, 0, 3, 2... every other call fetches two
+  // rows at once, and the rest find theirs in the cache. Unrolling would cost too many registers.
 #pragma unroll 1
-  for (int first = passes - 1; first >= 0; --first) {
-#pragma unroll 1
-    for (int k = first; k < strand.size(); k += passes) strand.call(body, k);
+  for (int k = 0; k < strand.size(); ++k) {
+    strand.call(body, Rank == 1 ? k : min(k ^ 1, strand.size() - 1));
   }
 }
 

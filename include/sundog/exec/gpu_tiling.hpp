@@ -38,9 +38,8 @@ struct GpuTiling {
   int x_bits = 0;  ///< a block is 2^x_bits threads wide
   int y_bits = 0;
   int repeats = 1;
-  int interleave = 1;  ///< a thread of a parallel_for makes this many passes over its points
-  Divisor across;      ///< the tiles along x
-  Divisor down;        ///< the tiles along y
+  Divisor across;  ///< the tiles along x
+  Divisor down;    ///< the tiles along y
   std::uint32_t tiles = 0;
   std::uint32_t blocks = 1;  ///< of a reduction, whose blocks take several tiles each
 };

@@ -75,7 +75,9 @@ class Field {
   template <std::integral... Ints>
   SUNDOG_INLINE T& operator()(Ints... indices) const {
     static_assert(sizeof...(Ints) == Rank, "Field: give one index for each axis");
-    return (*this)[Index<Rank>(indices...)];
+    if constexpr (SUNDOG_CHECKED) check(Index<Rank>(indices...));
+    return detail::Addressing<detail::Shape<Rank>, LayoutStride>::at(data_, origin_, strides_,
+                                                                     indices...);
   }
   SUNDOG_INLINE T& operator[](const Index<Rank>& index) const {
     if constexpr (SUNDOG_CHECKED) check(index);

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <sundog/view/address.hpp>
 #include <sundog/view/checks.hpp>
 #include <sundog/view/copy_engine.hpp>
 #include <sundog/view/foreign.hpp>
@@ -172,7 +173,7 @@ class View {
         detail::check_access(memory_space::kind, owner_);
         detail::check_bounds(owner_, Index<rank>(indices...), extents());
       }
-      return data_[offset(std::make_integer_sequence<int, rank>{}, indices...)];
+      return detail::Addressing<Shape, array_layout>::at(data_, 0, shape_.strides, indices...);
     } else {
       return *data_;
     }
@@ -270,17 +271,6 @@ class View {
       detail::copy_strided(detail::fill_of(*this, &value));
       detail::fence(memory_space::kind);
     }
-  }
-
-  template <int Axis>
-  SUNDOG_INLINE std::int64_t step() const {
-    constexpr std::int64_t fixed = Shape::template fixed_stride<array_layout>(Axis);
-    return fixed != 0 ? fixed : shape_.strides[Axis];
-  }
-
-  template <int... Axes, class... Ints>
-  SUNDOG_INLINE std::int64_t offset(std::integer_sequence<int, Axes...>, Ints... indices) const {
-    return (std::int64_t{0} + ... + (static_cast<std::int64_t>(indices) * step<Axes>()));
   }
 
   template <int... Axes>
