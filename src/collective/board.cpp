@@ -9,8 +9,9 @@ namespace sundog::detail::collective {
 namespace {
 
 /// Both sides, and the slices of the buffers that are in hand, should fit a core's own cache.
-constexpr std::size_t side_budget = 256 << 10;
+constexpr std::size_t side_budget = 512 << 10;
 constexpr std::size_t least_slot = 1 << 10;
+constexpr std::size_t most_slot = 128 << 10;
 
 void copy(std::byte* to, const std::byte* from, std::size_t bytes) {
   if (bytes > 0) std::memcpy(to, from, bytes);
@@ -20,7 +21,7 @@ void copy(std::byte* to, const std::byte* from, std::size_t bytes) {
 
 Board::Board(const Job& job)
     : rank_(job.team.rank()),
-      slot_bytes_(std::max(side_budget / job.team.size() / 64 * 64, least_slot)),
+      slot_bytes_(std::clamp(side_budget / job.team.size() / 64 * 64, least_slot, most_slot)),
       side_bytes_(slot_bytes_ * job.team.size()),
       blocks_(share_blocks(job.team, job.call, MemoryKind::host, 2 * side_bytes_)) {}
 

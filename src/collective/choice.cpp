@@ -12,20 +12,25 @@
 namespace sundog::detail::collective {
 namespace {
 
-// Fitted to the measurements in docs/performance/allreduce.md. Only their ratios matter.
-constexpr Link host_memory{.latency = 0.3e-6, .gap = 0.04e-6, .bandwidth = 15e9};
-constexpr Link host_network{.latency = 1.5e-6, .gap = 0.5e-6, .bandwidth = 6e9};
-constexpr double direct_combine_rate = 4e9;
-constexpr double staged_combine_rate = 20e9;
+// Fitted to the measurements in docs/performance/allreduce.md. Only their ratios matter. A low
+// rate of combining counts against one_shot, so it also stands for the copies that direct work
+// saves. Those for GPUs on several nodes are estimates.
+constexpr Link host_memory{.latency = 0.3e-6, .gap = 0.15e-6, .bandwidth = 10e9};
+constexpr Link host_channel{.latency = 0.6e-6, .gap = 0.05e-6, .bandwidth = 3e9};
+constexpr Link host_network{.latency = 3.3e-6, .gap = 1e-6, .bandwidth = 3e9};
+constexpr double direct_combine_rate = 6e9;
+constexpr double board_combine_rate = 80e9;
+constexpr double channel_combine_rate = 20e9;
 
-constexpr Link gpu_memory{.latency = 1e-6, .gap = 0.1e-6, .bandwidth = 300e9};
+constexpr Link gpu_memory{.latency = 1.5e-6, .gap = 1e-6, .bandwidth = 300e9};
 constexpr Link gpu_channel{.latency = 8e-6, .gap = 6e-6, .bandwidth = 200e9};
 constexpr Link gpu_network{.latency = 30e-6, .gap = 20e-6, .bandwidth = 6e9};
+constexpr double gpu_direct_combine_rate = 100e9;
 constexpr double gpu_combine_rate = 300e9;
 
 /// What a meeting carries in its cache line, and in the longest of its messages between nodes.
 constexpr std::size_t meeting_line_bytes = 48;
-constexpr std::size_t meeting_message_bytes = 8000;
+constexpr std::size_t meeting_message_bytes = 4000;
 
 /// From this size on, the slices of a broadcast or a reduce_to fill a chain of PEs.
 constexpr std::size_t chain_bytes_per_pe = 128 << 10;
@@ -64,17 +69,19 @@ Algorithm Chooser::fastest(const Job& job, bool direct, double bytes) const {
   const int pes = job.team.size();
   const int per_node = (pes + nodes_ - 1) / nodes_;
   const bool mapped = all_mapped(job.team, job.kind());
-  Cluster cluster{.pes = pes, .pes_per_node = per_node, .links_per_node = per_node};
+  Cluster cluster{.pes = pes, .pes_per_node = per_node};
   if (job.on_gpu) {
     // Between threads only two_shot is a single launch.
     if (mapped && !Fabric::serves(job.team)) return Algorithm::two_shot;
     cluster.inside = mapped ? gpu_memory : gpu_channel;
     cluster.between = gpu_network;
-    cluster.combine_rate = gpu_combine_rate;
+    cluster.combine_rate = direct ? gpu_direct_combine_rate : gpu_combine_rate;
   } else {
-    cluster.inside = host_memory;
+    cluster.inside = mapped ? host_memory : host_channel;
     cluster.between = host_network;
-    cluster.combine_rate = direct ? direct_combine_rate : staged_combine_rate;
+    cluster.combine_rate = !mapped  ? channel_combine_rate
+                           : direct ? direct_combine_rate
+                                    : board_combine_rate;
   }
   // Where all are mapped, only the algorithms that keep rank order have paths of their own.
   return fastest_allreduce(cluster, bytes, job.options.ordered || mapped);

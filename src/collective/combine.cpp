@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 #include <sundog/view/host_threads.hpp>
 
 namespace sundog::detail::collective {
@@ -10,6 +14,12 @@ namespace {
 
 /// A tile is combined in the first-level cache, and then copied to the targets.
 constexpr std::size_t tile_bytes = 4096;
+/// On short runs smaller tiles keep more of the peers' cache lines in flight.
+constexpr std::size_t short_tile_bytes = 1024;
+constexpr std::size_t short_run_bytes = 16 << 10;
+constexpr std::size_t prefetch_bytes = 512;
+/// From this many bytes in all targets together, they won't stay in the cache, and bypass it.
+constexpr std::size_t streaming_bytes = 16 << 20;
 constexpr std::size_t bytes_per_thread = 1 << 20;
 
 /// A run of a Combination's elements.
@@ -17,6 +27,7 @@ struct Stretch {
   const Combination& combination;
   std::size_t begin;
   std::size_t end;
+  bool streams;
 };
 
 template <class T>
@@ -24,10 +35,49 @@ const T* elements(const Combination::Source& source, std::size_t first) {
   return reinterpret_cast<const T*>(source.data) + first;
 }
 
-void copy_to_targets(const Combination& combination, std::size_t offset, const void* from,
+/// A memcpy that doesn't read the target's lines first. end_streaming must follow.
+void stream(std::byte* to, const std::byte* from, std::size_t bytes) {
+  std::size_t at = 0;
+#ifdef __x86_64__
+  constexpr std::size_t width = sizeof(__m128i);
+  at = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % width);
+  std::memcpy(to, from, at);
+  for (; at + width <= bytes; at += width) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + at),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
+  }
+#endif
+  std::memcpy(to + at, from + at, bytes - at);
+}
+
+/// Streamed stores are not ordered by a later release unless this comes between.
+void end_streaming() {
+#ifdef __x86_64__
+  _mm_sfence();
+#endif
+}
+
+void copy_to_targets(const Stretch& stretch, std::size_t offset, const std::byte* from,
                      std::size_t bytes) {
-  for (std::byte* target : combination.targets) {
-    if (target + offset != from) std::memcpy(target + offset, from, bytes);
+  for (std::byte* target : stretch.combination.targets) {
+    if (target + offset == from) continue;
+    if (stretch.streams) {
+      stream(target + offset, from, bytes);
+    } else {
+      std::memcpy(target + offset, from, bytes);
+    }
+  }
+}
+
+/// Asks for the start of every source's tile at once, so that their misses overlap.
+template <class Arithmetic>
+void prefetch_sources(const Combination& combination, std::size_t first, std::size_t count) {
+  for (const auto [data, partial] : combination.sources) {
+    const std::size_t width =
+        partial ? sizeof(typename Arithmetic::Partial) : sizeof(typename Arithmetic::Value);
+    for (std::size_t at = 0; at < std::min(prefetch_bytes, count * width); at += 64) {
+      __builtin_prefetch(data + first * width + at);
+    }
   }
 }
 
@@ -65,15 +115,19 @@ template <class Arithmetic>
 void combine_tiles(Arithmetic arithmetic, const Stretch& stretch) {
   using Value = typename Arithmetic::Value;
   using Partial = typename Arithmetic::Partial;
-  constexpr std::size_t tile_size = tile_bytes / sizeof(Partial);
   const Combination& combination = stretch.combination;
   const bool converts = combination.finish && arithmetic.converts();
   const std::size_t width = converts ? sizeof(Value) : sizeof(Partial);
 
-  alignas(64) Partial tile[tile_size];
+  const bool is_short = combination.count * width <= short_run_bytes;
+  const std::size_t tile_size = (is_short ? short_tile_bytes : tile_bytes) / sizeof(Partial);
+
+  alignas(64) Partial tile[tile_bytes / sizeof(Partial)];
+  alignas(64) std::byte finished[tile_bytes];
   for (std::size_t first = stretch.begin; first < stretch.end; first += tile_size) {
     const std::size_t count = std::min(tile_size, stretch.end - first);
-    std::byte* result = combination.targets[0] + first * width;
+    std::byte* result = stretch.streams ? finished : combination.targets[0] + first * width;
+    if (combination.sources.size() > 2) prefetch_sources<Arithmetic>(combination, first, count);
     arithmetic.with_join([&](auto join) {
       join_tile(arithmetic, join, combination, first, count, tile,
                 converts ? tile : reinterpret_cast<Partial*>(result));
@@ -83,7 +137,7 @@ void combine_tiles(Arithmetic arithmetic, const Stretch& stretch) {
 #pragma omp simd
       for (std::size_t i = 0; i < count; ++i) values[i] = arithmetic.finish(tile[i]);
     }
-    copy_to_targets(combination, first * width, result, count * width);
+    copy_to_targets(stretch, first * width, result, count * width);
   }
 }
 
@@ -109,7 +163,7 @@ void combine_stretch(Arithmetic arithmetic, const Stretch& stretch) {
     const std::size_t end = stretch.end * width;
     const std::size_t step = combination.targets.size() == 1 ? end : 4 * tile_bytes;
     for (std::size_t at = stretch.begin * width; at < end; at += step) {
-      copy_to_targets(combination, at, combination.sources[0].data + at, std::min(step, end - at));
+      copy_to_targets(stretch, at, combination.sources[0].data + at, std::min(step, end - at));
     }
     return;
   }
@@ -125,19 +179,22 @@ void combine_stretch(Arithmetic arithmetic, const Stretch& stretch) {
 
 void combine(const Reduction& reduction, const Stretch& stretch) {
   with_arithmetic(reduction, [&](auto arithmetic) { combine_stretch(arithmetic, stretch); });
+  if (stretch.streams) end_streaming();
 }
 
 }  // namespace
 
 void combine_on_host(const Reduction& reduction, const Combination& combination) {
   const std::size_t count = combination.count;
-  const std::size_t bytes = count * widths_of(reduction).value * combination.sources.size();
-  if (bytes < 2 * bytes_per_thread) return combine(reduction, {combination, 0, count});
+  const std::size_t width = widths_of(reduction).value;
+  const std::size_t bytes = count * width * combination.sources.size();
+  const bool streams = count * width * combination.targets.size() >= streaming_bytes;
+  if (bytes < 2 * bytes_per_thread) return combine(reduction, {combination, 0, count, streams});
 
   const auto threads = std::min<std::size_t>(current_threads(), bytes / bytes_per_thread);
   fork(static_cast<int>(threads), [&](int part, int parts) {
     const std::size_t share = (count / parts / tile_bytes + 1) * tile_bytes;
-    combine(reduction, {combination, part * share, std::min(count, (part + 1) * share)});
+    combine(reduction, {combination, part * share, std::min(count, (part + 1) * share), streams});
   });
 }
 

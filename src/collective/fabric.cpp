@@ -9,8 +9,8 @@ namespace sundog::detail::collective {
 namespace {
 
 constexpr int most_blocks = 128;
-/// Small enough that the mailboxes in use stay in the second-level cache.
-constexpr std::size_t mailbox_slot_bytes = 16 << 10;
+/// A step must be worth its signals, and the mailboxes in use should stay in the GPU's cache.
+constexpr std::size_t mailbox_slot_bytes = 32 << 10;
 
 }  // namespace
 

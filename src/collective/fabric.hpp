@@ -18,9 +18,6 @@ class Fabric {
   static constexpr int max_pes = 8;
   static constexpr int block_threads = 512;
 
-  /// Below this an allreduce is faster in flagged words than direct, with its two meetings.
-  static constexpr std::size_t least_direct_bytes = 512 << 10;
-
   /// A block's counters. Each is written by one PE only, and wraps round.
   struct alignas(256) Counters {
     std::uint32_t arrived[max_pes];   ///< messages from each peer; the peer writes it

@@ -76,11 +76,8 @@ void run_direct(const Job& job) {
 
 /// This PE's offer to work directly, if that is possible and the fastest way.
 Direct::Offer offer_for(const Job& job) {
-  if (job.collective == Collective::allreduce) {
-    if (job.context.chooser.choose(job, true) != Algorithm::two_shot) return {};
-    if (job.on_gpu && Fabric::serves(job.team) && job.bytes() < Fabric::least_direct_bytes)
-      return {};
-  }
+  const bool allreduce = job.collective == Collective::allreduce;
+  if (allreduce && job.context.chooser.choose(job, true) != Algorithm::two_shot) return {};
   return Direct::offer(job);
 }
 

@@ -22,9 +22,11 @@ struct Job {
   bool on_gpu;
   Reduction reduction;
   Widths widths;
-  const std::byte* input;  ///< null on a PE that gives nothing
-  std::byte* output;       ///< null on a PE that gets nothing
-  std::size_t total;       ///< the elements of the longer buffer
+  const std::byte* input;    ///< null on a PE that gives nothing
+  std::byte* output;         ///< null on a PE that gets nothing
+  const Owner* input_owner;  ///< null or empty if the memory may go when the call ends
+  const Owner* output_owner;
+  std::size_t total;  ///< the elements of the longer buffer
 
   MemoryKind kind() const { return on_gpu ? MemoryKind::cuda : MemoryKind::host; }
   std::size_t bytes() const { return total * widths.value; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include <sundog/pe/peers.hpp>
 
@@ -10,10 +11,13 @@
 namespace sundog::detail::collective {
 namespace {
 
-constexpr std::size_t host_slice = 128 << 10;
+constexpr std::size_t host_slice = 256 << 10;
 
 /// Across nodes one slice travels while another is combined.
 constexpr std::size_t remote_lanes = 2;
+
+/// MPI sends a message of up to about this size at once, and a longer one after a handshake.
+constexpr std::size_t eager_bytes = 3968;
 
 /// Roughly how many partners a PE has; the same on all PEs.
 std::size_t fan_of(const Layout& layout, Algorithm algorithm) {
@@ -41,6 +45,12 @@ std::size_t index_of(const std::vector<int>& ranks, int rank) {
   return std::ranges::lower_bound(ranks, rank) - ranks.begin();
 }
 
+void send(Sender& sender, const std::byte* data, std::size_t bytes, const Owner* owner) {
+  if (owner != nullptr && sender.lend(data, bytes, *owner)) return;
+  std::memcpy(sender.begin(), data, bytes);
+  sender.commit(bytes);
+}
+
 }  // namespace
 
 Links::Links(const Job& job, const Layout& layout, Algorithm algorithm)
@@ -61,14 +71,18 @@ Channels Links::open(const Job& job) const {
 
 void Links::run(const Job& job, const Schedule& schedule) {
   const Cut cut = job.cut(schedule.chunks);
-  const std::size_t slice = slice_bytes_ / job.widths.partial;
+  const bool two_eager_halves =
+      most_lanes_ > 1 && !job.on_gpu && cut.chunk * job.widths.partial <= 2 * eager_bytes;
+  const std::size_t slice = (two_eager_halves ? eager_bytes : slice_bytes_) / job.widths.partial;
   const std::size_t lanes = cut.chunk > slice ? most_lanes_ : 1;
   while (lanes_.size() < lanes) lanes_.push_back(open(job));
 
   for (std::size_t first = 0; first < cut.chunk; first += lanes * slice) {
     for (const Step& step : schedule.steps) {
       for (std::size_t lane = 0; lane < lanes; ++lane) {
-        run_step(job, cut, step, first + lane * slice, lanes_[lane]);
+        const std::size_t start = first + lane * slice;
+        const std::size_t count = cut.count(step.chunk, start, slice);
+        if (count > 0) run_step(job, cut, step, start, count, lanes_[lane]);
       }
     }
   }
@@ -78,10 +92,11 @@ void Links::run(const Job& job, const Schedule& schedule) {
 }
 
 void Links::run_step(const Job& job, const Cut& cut, const Step& step, std::size_t first,
-                     Channels& channels) {
-  const std::size_t count = cut.count(step.chunk, first, slice_bytes_ / job.widths.partial);
-  if (count == 0) return;
+                     std::size_t count, Channels& channels) {
+  const std::size_t bytes = count * (step.finish ? job.widths.value : job.widths.partial);
   const int me = job.team.rank();
+  const auto input = [&] { return job.input + job.input_offset(cut, step.chunk, first); };
+  const auto output = [&] { return job.output + job.output_offset(cut, step.chunk, first); };
   const auto from = [&](int rank) -> Receiver& {
     return channels.receivers[index_of(partners_.sources, rank)];
   };
@@ -89,22 +104,32 @@ void Links::run_step(const Job& job, const Cut& cut, const Step& step, std::size
     return channels.senders[index_of(partners_.targets, rank)];
   };
 
+  // What lies in this PE's own host buffers is sent from there, which can spare MPI a copy.
+  const bool stores = step.targets[0] == me;
+  const bool sends_input = step.sources.size() == 1 && step.sources[0].rank == me;
+  const bool from_buffers = !job.on_gpu && (stores || sends_input);
+
   Combination& combination = job.context.combination.reset(count, step.finish);
   for (const int rank : step.targets) {
-    combination.targets.push_back(
-        rank == me ? job.output + job.output_offset(cut, step.chunk, first) : to(rank).begin());
+    if (rank == me || !from_buffers) {
+      combination.targets.push_back(rank == me ? output() : to(rank).begin());
+    }
   }
   for (const auto [rank, partial] : step.sources) {
-    combination.sources.push_back(
-        {rank == me ? job.input + job.input_offset(cut, step.chunk, first) : from(rank).wait(),
-         partial});
+    combination.sources.push_back({rank == me ? input() : from(rank).wait(), partial});
   }
-  job.combine(combination);
+  if (!combination.targets.empty()) job.combine(combination);
 
-  const std::size_t bytes = count * (step.finish ? job.widths.value : job.widths.partial);
   for (const int rank : step.targets) {
     if (rank == me) continue;
-    to(rank).commit(bytes);
+    if (!from_buffers) {
+      to(rank).commit(bytes);
+    } else if (stores) {
+      send(to(rank), output(), bytes, job.output_owner);
+    } else {
+      const bool at_risk = step.overwritten_unread && job.input == job.output;
+      send(to(rank), input(), bytes, at_risk ? nullptr : job.input_owner);
+    }
     job.context.bytes_sent[rank] += static_cast<std::int64_t>(bytes);
   }
   for (const Step::Source& source : step.sources) {

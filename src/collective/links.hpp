@@ -20,7 +20,7 @@ class Links {
  private:
   Channels open(const Job& job) const;
   void run_step(const Job& job, const Cut& cut, const Step& step, std::size_t first,
-                Channels& channels);
+                std::size_t count, Channels& channels);
 
   Partners partners_;
   std::size_t slice_bytes_;

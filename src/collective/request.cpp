@@ -157,6 +157,8 @@ void run_collective(const Team& team, const Request& request) {
                 .widths = widths_of(reduction),
                 .input = data(uses.input),
                 .output = data(uses.output),
+                .input_owner = request.input.owner,
+                .output_owner = request.output.owner,
                 .total = uses.count() * (typed ? 1 : request.element_bytes)};
 
   if (request.kind == MemoryKind::pinned) fence(request.kind);

@@ -36,7 +36,8 @@ std::vector<int> owners_of(const Layout& layout, Algorithm algorithm, Collective
 /// Everyone sends everything to everyone, who combines it.
 Schedule one_shot_allreduce(const Layout& layout, int rank) {
   Step send{.sources = {{rank}},
-            .targets = star_forest.vertex(layout, rank, rank, Phase::spread).children};
+            .targets = star_forest.vertex(layout, rank, rank, Phase::spread).children,
+            .overwritten_unread = true};
   Step combine{.targets = {rank}};
   for (int source = 0; source < layout.size(); ++source) combine.sources.push_back({source});
   return {.steps = {send, combine}};

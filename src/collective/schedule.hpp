@@ -20,8 +20,10 @@ struct Step {
 
   int chunk = 0;
   std::vector<Source> sources;  ///< in rank order
-  std::vector<int> targets;
-  bool finish = true;  ///< the result is Values, not Partials
+  std::vector<int> targets;     ///< this PE first, if it is one
+  bool finish = true;           ///< the result is Values, not Partials
+  /// Whether a call in place may overwrite the input that this sends before the peers have it.
+  bool overwritten_unread = false;
 };
 
 /// What one PE does, in order, for a slice of each chunk; repeated until the chunks are done. It

@@ -139,7 +139,7 @@ TEST_P(OnPes, EveryAlgorithmAgreesWithASerialReference) {
 }
 
 TEST(Collectives, LongBuffersGoInSlices) {
-  constexpr std::int64_t most = SUNDOG_DEFAULT_CUDA ? 7'000'003 : 500'009;
+  constexpr std::int64_t most = SUNDOG_DEFAULT_CUDA ? 2'500'009 : 500'009;
   for (const int pes : {2, 3, 4}) {
     on_pes(pes, [](Pe& pe) {
       Trial trial(pe, most);

@@ -9,9 +9,14 @@
 namespace sundog::test {
 namespace {
 
-TEST(Mismatch, FailsOnEveryPeAndNamesBothSides) {
-  on_pes(3, [](Pe& pe) {
-    const bool odd = pe.rank() == 2;
+/// The ranks from the parameter on make another call. On nodes of two, that is half a node or all.
+class Mismatch : public testing::TestWithParam<int> {};
+INSTANTIATE_TEST_SUITE_P(FromRank, Mismatch, testing::Values(2, 3),
+                         testing::PrintToStringParamName());
+
+TEST_P(Mismatch, FailsOnEveryPeAndNamesBothSides) {
+  on_pes(4, [](Pe& pe) {
+    const bool odd = pe.rank() >= GetParam();
     const Pool<float> floats(100'000);
     const Pool<int> ints(8);
     const std::vector<float> ones(100'000, 1);
@@ -28,7 +33,7 @@ TEST(Mismatch, FailsOnEveryPeAndNamesBothSides) {
       EXPECT_TRUE(fails_with([&] { sum(odd ? 500 : 90'000); }, {"count 500", "count 90000"}));
       EXPECT_TRUE(floats.holds(ones));
       sum(100'000);
-      EXPECT_TRUE(floats.holds(std::vector<float>(100'000, 3)));
+      EXPECT_TRUE(floats.holds(std::vector<float>(100'000, 4)));
     }
 
     const auto differ = [&](const auto& usual, const auto& other, std::string_view a,
