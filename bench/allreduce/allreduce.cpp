@@ -66,14 +66,16 @@ class Meter {
 
   /// For each summer, the median over samples of the slowest PE's mean time. They take turns.
   std::vector<double> seconds(const std::vector<Summer>& summers, std::int64_t count) {
-    const int samples = quick_ ? 1 : 7;
-    const std::int64_t work = kind_ == MemoryKind::host ? 1 << 19 : 1 << 26;
-    const std::int64_t repeats = quick_ ? 2 : std::clamp<std::int64_t>(work / count, 1, 200);
+    const bool on_host = kind_ == MemoryKind::host;
+    const int samples = quick_ ? 1 : count <= 1 << 18 ? 21 : 7;
+    const std::int64_t most_repeats = quick_ ? 2 : on_host ? 50 : 100;
+    const std::int64_t repeats =
+        std::clamp<std::int64_t>((on_host ? 1 << 19 : 1 << 26) / count, 1, most_repeats);
     std::vector<std::vector<double>> times(summers.size());
     for (int sample = 0; sample < samples; ++sample) {
       for (std::size_t s = 0; s < summers.size(); ++s) {
-        const double mean = kind_ == MemoryKind::host ? host_mean(summers[s], count, repeats)
-                                                      : gpu_mean(summers[s], count, repeats);
+        const double mean =
+            on_host ? host_mean(summers[s], count, repeats) : gpu_mean(summers[s], count, repeats);
         times[s].push_back(allreduce(team_, mean, Max{}));
       }
     }

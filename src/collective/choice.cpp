@@ -17,9 +17,9 @@ namespace {
 // saves. Those for GPUs on several nodes are estimates.
 constexpr Link host_memory{.latency = 0.3e-6, .gap = 0.15e-6, .bandwidth = 10e9};
 constexpr Link host_channel{.latency = 0.6e-6, .gap = 0.05e-6, .bandwidth = 3e9};
-constexpr Link host_network{.latency = 3.3e-6, .gap = 1e-6, .bandwidth = 3e9};
+constexpr Link host_network{.latency = 4.5e-6, .gap = 1e-6, .bandwidth = 3e9};
 constexpr double direct_combine_rate = 6e9;
-constexpr double board_combine_rate = 80e9;
+constexpr double board_combine_rate = 200e9;
 constexpr double channel_combine_rate = 20e9;
 
 constexpr Link gpu_memory{.latency = 1.5e-6, .gap = 1e-6, .bandwidth = 300e9};

@@ -167,6 +167,30 @@ TEST(Collectives, LongBuffersGoInSlices) {
   }
 }
 
+TEST(Collectives, CountPastTheLargestInt) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "ThreadSanitizer's shadow of these buffers wouldn't fit";
+#endif
+  on_pes(2, [](Pe& pe) {
+    using Bytes = std::vector<std::uint8_t>;
+    constexpr std::int64_t count = (std::int64_t{1} << 31) + 5;
+    const Pool<std::uint8_t> pool(count + 2);
+    const Pool<std::uint8_t> head(pool.part(0, 2));
+    const Pool<std::uint8_t> middle(pool.part(count / 2, 200));
+    const Pool<std::uint8_t> tail(pool.part(count - 8, 10));
+    const auto mine = static_cast<std::uint8_t>(pe.rank() + 1);
+    for (const Algorithm algorithm : {Algorithm::automatic, Algorithm::ring}) {
+      head.write(Bytes(2, mine));
+      middle.write(Bytes(200, mine));
+      tail.write(Bytes(10, mine));
+      allreduce(pe, pool.part(1, count), pool.part(1, count), Sum{}, {algorithm});
+      EXPECT_TRUE(head.holds({mine, 3}));
+      EXPECT_TRUE(middle.holds(Bytes(200, 3)));
+      EXPECT_TRUE(tail.holds({3, 3, 3, 3, 3, 3, 3, 3, 3, mine}));
+    }
+  });
+}
+
 // A PE that is ahead must not disturb what a slower one still reads.
 TEST(Collectives, CallsFollowEachOtherWithNoWaitBetween) {
   on_pes(3, [](Pe& pe) {

@@ -66,21 +66,6 @@ TEST(Ring, SendsTheLeastPossibleToOneNeighbour) {
   }
 }
 
-TEST(Buffers, MayBeLongerThanAnIntCounts) {
-  on_pes(2, [](Pe& pe) {
-    constexpr std::int64_t count = (std::int64_t{1} << 31) + 5;
-    const View<std::uint8_t*> memory("memory", count + 2);
-    const auto buffer = subview(memory, Range{1, count + 1});
-    const std::int64_t marks[] = {0, count / 2, count - 6, count - 1};
-    for (const Algorithm algorithm : {Algorithm::automatic, Algorithm::ring}) {
-      for (const std::int64_t mark : marks) buffer(mark) = pe.rank() + 1;
-      allreduce(pe, buffer, buffer, Sum{}, {algorithm});
-      for (const std::int64_t mark : marks) EXPECT_EQ(buffer(mark), 3);
-      EXPECT_EQ(memory(0) + buffer(count - 2) + memory(count + 1), 0);
-    }
-  });
-}
-
 TEST(Buffers, MayHaveAnyRankSpaceAndElement) {
   on_pes(2, [](Pe& pe) {
     const View<int**, MockDeviceSpace> in("in", 3, 2);
