@@ -12,6 +12,7 @@ namespace sundog::detail::collective {
 namespace {
 
 constexpr std::size_t host_slice = 256 << 10;
+constexpr std::size_t gpu_slice = 2 << 20;
 
 /// Across nodes one slice travels while another is combined.
 constexpr std::size_t remote_lanes = 2;
@@ -36,9 +37,9 @@ std::size_t fan_of(const Layout& layout, Algorithm algorithm) {
 
 /// On the host a step's messages should stay in the cache; on a GPU they must be worth a launch.
 std::size_t slice_bytes_for(const Job& job, std::size_t fan) {
-  if (job.on_gpu)
-    return std::clamp<std::size_t>(std::bit_floor((8 << 20) / fan), 64 << 10, 2 << 20);
-  return std::clamp<std::size_t>(std::bit_floor(4 * host_slice / fan), 4 << 10, host_slice);
+  const std::size_t least = job.on_gpu ? 64 << 10 : 4 << 10;
+  const std::size_t most = job.on_gpu ? gpu_slice : host_slice;
+  return std::clamp(std::bit_floor(4 * most / fan), least, most);
 }
 
 std::size_t index_of(const std::vector<int>& ranks, int rank) {

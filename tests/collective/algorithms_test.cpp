@@ -168,9 +168,7 @@ TEST(Collectives, LongBuffersGoInSlices) {
 }
 
 TEST(Collectives, CountPastTheLargestInt) {
-#ifdef __SANITIZE_THREAD__
-  GTEST_SKIP() << "ThreadSanitizer's shadow of these buffers wouldn't fit";
-#endif
+  if (races_are_checked) GTEST_SKIP() << "the sanitizer's shadow of these buffers wouldn't fit";
   on_pes(2, [](Pe& pe) {
     using Bytes = std::vector<std::uint8_t>;
     constexpr std::int64_t count = (std::int64_t{1} << 31) + 5;

@@ -66,6 +66,23 @@ TEST(Ring, SendsTheLeastPossibleToOneNeighbour) {
   }
 }
 
+// Long enough that the PE's threads share the work, and that the results bypass the cache.
+TEST(Buffers, ThatAreLongAndMisalignedAreRightToTheEnds) {
+  on_pes(2, [](Pe& pe) {
+    constexpr std::int64_t count = 9'000'001;
+    const detail::CurrentInstance threads(OpenMP(races_are_checked ? 1 : 3));
+    const auto memory = pe.allocate<half>(count + 2);
+    const Pool<half> pool(memory.view());
+    std::vector<half> image(count + 2, -1);
+    for (std::int64_t i = 1; i <= count; ++i)
+      image[i] = static_cast<float>(i % 1000 + 2 * pe.rank());
+    pool.write(image);
+    allreduce(pe, pool.part(1, count), pool.part(1, count), Average{});
+    for (std::int64_t i = 1; i <= count; ++i) image[i] = static_cast<float>(i % 1000 + 1);
+    EXPECT_TRUE(pool.holds(image));
+  });
+}
+
 TEST(Buffers, MayHaveAnyRankSpaceAndElement) {
   on_pes(2, [](Pe& pe) {
     const View<int**, MockDeviceSpace> in("in", 3, 2);

@@ -11,6 +11,13 @@
 
 namespace sundog::test {
 
+/// ThreadSanitizer can't see OpenMP's barriers, and needs several times the memory.
+#ifdef __SANITIZE_THREAD__
+inline constexpr bool races_are_checked = true;
+#else
+inline constexpr bool races_are_checked = false;
+#endif
+
 inline constexpr Algorithm every_algorithm[] = {Algorithm::automatic, Algorithm::one_shot,
                                                 Algorithm::two_shot,  Algorithm::ring,
                                                 Algorithm::tree,      Algorithm::hierarchical};
