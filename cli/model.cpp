@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -55,8 +56,9 @@ constexpr auto time_units =
 /// The value of a number with a unit, if it is one and lies from `least` to 1e18.
 std::optional<double> parse(std::string_view text, std::span<const Unit> units, double least) {
   double number = 0;
-  const char* end = text.data() + text.size();
-  const auto [rest, error] = std::from_chars(text.data(), end, number);
+  const char* start = std::to_address(text.begin());
+  const char* end = start + text.size();
+  const auto [rest, error] = std::from_chars(start, end, number);
   std::string_view name(rest, end);
   if (name.starts_with(' ')) name.remove_prefix(1);
   const auto unit = std::ranges::find(units, name, &Unit::name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -40,9 +41,9 @@ class FloatArithmetic {
         return use([](Partial a, Partial b) { return a * b; });
       // As fmin and fmax do, these pass over a NaN.
       case Operation::min:
-        return use([](Partial a, Partial b) { return ((b < a) | (a != a)) ? b : a; });
+        return use([](Partial a, Partial b) { return b < a || std::isnan(a) ? b : a; });
       case Operation::max:
-        return use([](Partial a, Partial b) { return ((b > a) | (a != a)) ? b : a; });
+        return use([](Partial a, Partial b) { return b > a || std::isnan(a) ? b : a; });
       default:
         return use([](Partial a, Partial b) { return a + b; });
     }

@@ -121,7 +121,7 @@ TEST_P(OnPes, EveryAlgorithmAgreesWithASerialReference) {
     for (const int size : {2, 4})
       choices.push_back({.algorithm = Algorithm::hierarchical, .group_size = size});
 
-    Trial trial(pe, 1021 * pe.size());
+    Trial trial(pe, std::int64_t{1021} * pe.size());
     const int placements = pe.size() <= 3 ? 12 : 1;
     int turn = pe.size();
     for (const CollectiveOptions& options : choices) {
@@ -200,7 +200,8 @@ TEST(Collectives, CallsFollowEachOtherWithNoWaitBetween) {
       std::iota(image.begin(), image.end(), 1);
       pool.write(image);
       for (int call = 0; call < calls; ++call) {
-        const std::int64_t count = 1 + noise(0, call) % (most >> noise(1, call) % 14);
+        const std::int64_t count =
+            1 + static_cast<Number>(noise(0, call)) % (most >> noise(1, call) % 14);
         const View<Number*> part = pool.part(0, count);
         allreduce(pe, part, part, Sum{}, {every_algorithm[noise(2, call) % 6]});
         for (std::int64_t i = 0; i < count; ++i) image[i] *= 3;

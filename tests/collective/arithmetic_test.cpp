@@ -28,9 +28,9 @@ template <class T>
 std::array<T, 5> reference(std::int64_t i) {
   using Wide = std::conditional_t<std::integral<T>, __int128_t, double>;
   using Wrapping = std::conditional_t<std::integral<T>, std::uint64_t, double>;
-  const Wide a = sample<T>(0, i);
-  const Wide b = sample<T>(1, i);
-  const Wide c = sample<T>(2, i);
+  const Wide a = +sample<T>(0, i);
+  const Wide b = +sample<T>(1, i);
+  const Wide c = +sample<T>(2, i);
   return {static_cast<T>(a + b + c), static_cast<T>(Wrapping(a) * Wrapping(b) * Wrapping(c)),
           static_cast<T>(std::min({a, b, c})), static_cast<T>(std::max({a, b, c})),
           static_cast<T>((a + b + c) / 3)};

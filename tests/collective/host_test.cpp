@@ -20,6 +20,7 @@ TEST(Scalars, CombineInRankOrder) {
     EXPECT_EQ(allreduce(pe, pe.rank(), Max{}), 3);
     EXPECT_EQ(allreduce(pe, -pe.rank(), Average{}), -1);
     EXPECT_EQ(allreduce(pe, half(60000), Average{}), 60000);
+    EXPECT_EQ(allreduce(pe, -half(pe.rank() + 1), Max{}), -1);
     EXPECT_EQ(allreduce(pe, bfloat16(pe.rank() == 0 ? 256 : 1), Sum{}).bits(),
               bfloat16(260).bits());
     EXPECT_EQ(broadcast(pe, Index<2>(pe.rank(), 7), 2), Index<2>(2, 7));
@@ -75,7 +76,7 @@ TEST(Buffers, ThatAreLongAndMisalignedAreRightToTheEnds) {
     const Pool<half> pool(memory.view());
     std::vector<half> image(count + 2, -1);
     for (std::int64_t i = 1; i <= count; ++i)
-      image[i] = static_cast<float>(i % 1000 + 2 * pe.rank());
+      image[i] = static_cast<float>(i % 1000 + std::int64_t{2} * pe.rank());
     pool.write(image);
     allreduce(pe, pool.part(1, count), pool.part(1, count), Average{});
     for (std::int64_t i = 1; i <= count; ++i) image[i] = static_cast<float>(i % 1000 + 1);

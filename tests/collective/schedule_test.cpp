@@ -118,7 +118,7 @@ class Rehearsal {
 };
 
 TEST(Schedule, NoneDeadlocksOnUnequalNodes) {
-  std::mt19937 random(6);
+  std::mt19937 random(6);  // NOLINT(bugprone-random-generator-seed): failures must repeat
   for (int round = 0; round < 60; ++round) {
     std::vector<Site> sites(2 + random() % 30);
     const unsigned nodes = 1 + random() % 7;

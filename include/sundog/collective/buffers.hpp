@@ -56,8 +56,10 @@ Buffer buffer_of(const V& view) {
 /// A View of rank 1 goes with any other: it holds that one's elements in memory order.
 template <AnyView A, AnyView B>
 bool same_layout(const A& a, const B& b) {
-  if constexpr (A::rank > 1 && B::rank > 1) {
-    for (int axis = 0; axis < A::rank || axis < B::rank; ++axis) {
+  constexpr int ranks[] = {A::rank, B::rank};
+  if constexpr (ranks[0] > 1 && ranks[1] > 1) {
+    if (ranks[0] != ranks[1]) return false;
+    for (int axis = 0; axis < A::rank; ++axis) {
       if (a.extent(axis) != b.extent(axis)) return false;
       if (a.extent(axis) > 1 && a.stride(axis) != b.stride(axis)) return false;
     }

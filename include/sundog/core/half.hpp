@@ -110,6 +110,8 @@ class ShortFloat {
   SUNDOG_INLINE static constexpr ShortFloat from_bits(std::uint16_t bits) { return {bits, Raw{}}; }
   SUNDOG_INLINE constexpr std::uint16_t bits() const { return bits_; }
 
+  SUNDOG_INLINE constexpr ShortFloat operator-() const { return from_bits(bits_ ^ 0x8000); }
+
   SUNDOG_INLINE ShortFloat& operator+=(float other) { return *this = float{*this} + other; }
   SUNDOG_INLINE ShortFloat& operator-=(float other) { return *this = float{*this} - other; }
   SUNDOG_INLINE ShortFloat& operator*=(float other) { return *this = float{*this} * other; }
@@ -133,6 +135,7 @@ using bfloat16 = detail::ShortFloat<detail::BrainFormat>;
 }  // namespace sundog
 
 template <class Format>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification): allowed, for a type of our own
 class std::numeric_limits<sundog::detail::ShortFloat<Format>> : public std::numeric_limits<float> {
   using T = sundog::detail::ShortFloat<Format>;
   static constexpr int one_exponent = 1 << Format::fraction_bits;
