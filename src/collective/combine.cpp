@@ -9,6 +9,11 @@
 
 #include <sundog/view/host_threads.hpp>
 
+// Not every loop here can be vectorised: not on 128-bit sums, and not under a sanitizer.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 namespace sundog::detail::collective {
 namespace {
 
