@@ -19,8 +19,9 @@ void exchange_halos(sd::Pe& pe) {
     return (row + down + rows) % rows * columns + (column + right + columns) % columns;
   };
 
-  const auto cells = pe.allocate<int>((n + 2) * (n + 2));
-  const auto u = cells.view(n + 2, n + 2);
+  constexpr std::int64_t side = n + 2;
+  const auto cells = pe.allocate<int>(side * side);
+  const auto u = cells.view(side, side);
   const sd::Range inner{1, n + 1};
 
   // A number for each cell of the whole grid, at each step.

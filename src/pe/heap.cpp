@@ -138,8 +138,8 @@ Heap::Pool& Heap::grow(const Team& world, const Call& call, Side side, std::size
     agree(world, call, [&] {
       const std::size_t table_bytes = pe_.size() * sizeof(std::byte*);
       segment->gpu_bases = Allocation(MemoryKind::cuda, table_bytes, "the heap's addresses");
-      copy_bytes(segment->gpu_bases.data(), MemoryKind::cuda, segment->bases.data(),
-                 MemoryKind::host, table_bytes);
+      copy_bytes(segment->gpu_bases.data(), MemoryKind::cuda,
+                 static_cast<const void*>(segment->bases.data()), MemoryKind::host, table_bytes);
     });
   }
   if (pe_.rank() == 0) {

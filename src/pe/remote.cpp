@@ -20,11 +20,15 @@ enum class Kind : std::int32_t { put, get, atomic, ping, answer, failure, ask_st
 /// with the near side replaced by a packed buffer that holds the elements in that order.
 struct Packed {
   explicit Packed(const Transfer& copy) : sorted(copy), bytes(copy.element_bytes) {
-    const auto unit = [](const Transfer::Axis& axis) { return axis.extent == 1; };
-    sorted.rank =
-        static_cast<int>(std::remove_if(sorted.axes, sorted.axes + copy.rank, unit) - sorted.axes);
-    std::stable_sort(sorted.axes, sorted.axes + sorted.rank,
-                     [](const auto& a, const auto& b) { return a.far_stride > b.far_stride; });
+    sorted.rank = 0;
+    for (const Transfer::Axis& axis : std::span(copy.axes, copy.rank)) {
+      if (axis.extent == 1) continue;
+      int place = sorted.rank++;
+      for (; place > 0 && sorted.axes[place - 1].far_stride < axis.far_stride; --place) {
+        sorted.axes[place] = sorted.axes[place - 1];
+      }
+      sorted.axes[place] = axis;
+    }
     packing = sorted;
     for (int axis = sorted.rank - 1; axis >= 0; --axis) {
       packing.axes[axis].far_stride = bytes;
@@ -133,9 +137,7 @@ void Remote::transfer_runs(const Call& call, Direction direction, int peer, Spot
       ++answers_due_[peer];
       continue;
     }
-    wait_until(pe_, call, Awaits::answer, outgoing_.empty() ? peer : outgoing_.front().peer, [&] {
-      return outgoing_bytes_ < most_outgoing_bytes && outgoing_.size() < most_outgoing_letters;
-    });
+    wait_for_room(call);
     header.kind = Kind::put;
     send(peer, header, bytes, [&](std::byte* to) { std::memcpy(to, packed + done, bytes); });
     unconfirmed_.insert(peer);
@@ -144,6 +146,7 @@ void Remote::transfer_runs(const Call& call, Direction direction, int peer, Spot
 
 std::uint64_t Remote::atomic(const Call& call, const Atomic& request, bool fetches) {
   pe_.require_in_step(call);
+  wait_for_room(call);
   std::uint64_t old = 0;
   send(request.pe, {.kind = Kind::atomic,
                     .segment = request.spot.segment->number,
@@ -169,6 +172,13 @@ void Remote::quiet(const Call& call) {
   }
   for (const auto& [peer, count] : answers_due_) wait_for_answers(call, peer, 0);
   answers_due_.clear();
+}
+
+void Remote::wait_for_room(const Call& call) {
+  if (outgoing_.empty()) return;
+  wait_until(pe_, call, Awaits::answer, outgoing_.front().peer, [&] {
+    return outgoing_bytes_ < most_outgoing_bytes && outgoing_.size() < most_outgoing_letters;
+  });
 }
 
 void Remote::wait_for_answers(const Call& call, int peer, std::int64_t left) {

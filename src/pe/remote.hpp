@@ -50,6 +50,7 @@ class Remote {
   void send(int peer, const Header& header);
   void transfer_runs(const Call& call, Direction direction, int peer, Spot spot, const Runs& runs,
                      std::byte* packed);
+  void wait_for_room(const Call& call);
   void wait_for_answers(const Call& call, int peer, std::int64_t left);
   void handle(int peer, const Parcel& parcel);
   void copy_runs(Direction direction, const Header& header, std::byte* packed);

@@ -99,7 +99,7 @@ Team split(const Team& team, const Call& call, int colour, int key) {
   for (int rank = 0; rank < team.size(); ++rank) {
     if (entries[rank].colour == colour) chosen.push_back(rank);
   }
-  std::ranges::stable_sort(chosen, {}, [&](int rank) { return entries[rank].key; });
+  std::ranges::sort(chosen, {}, [&](int rank) { return std::pair(entries[rank].key, rank); });
   std::vector<int> members;
   std::vector<int> tags;
   for (const int rank : chosen) {

@@ -111,9 +111,7 @@ std::string Vigil::deadlock() {
 
 std::string Vigil::whom() const {
   if (peer_ == anyone) {
-    std::string text = what_ == Awaits::stream   ? "its GPU"
-                       : what_ == Awaits::signal ? "a value from any PE"
-                                                 : "the other PEs to return";
+    std::string text = what_ == Awaits::signal ? "a value from any PE" : "the other PEs to return";
     for (const int neighbour : pe_.neighbours()) {
       if (is_stopped(pe_, neighbour)) {
         text += concat("; PE ", neighbour, " is stopped");
@@ -191,6 +189,7 @@ void Waiter::review(Clock::duration waited) {
     if (++slow_->reviews_since_failure > 1) pe_.give_up(call_);
     return;
   }
+  if (what_ == Awaits::stream) return;  // a long kernel is no fault; one that waits has the Watcher
   const double seconds = std::chrono::duration<double>(waited).count();
   const std::string reason = slow_->vigil.judge(slow_->call, seconds);
   if (!reason.empty()) pe_.give_up(call_, reason);

@@ -42,7 +42,7 @@ TEST(Access, TheOtherSideMayBeInAnotherSpace) {
 
 TEST(Access, CopiesBetweenViewsOfAnyLayout) {
   on_pes(4, [](Pe& pe) {
-    const auto data = pe.allocate<int>(4 * 5 * 6);
+    const auto data = pe.allocate<int>(120);
     const auto window =
         subview(data.view<LayoutRight>(4, 5, 6), Range{1, 3}, Range{1, 4}, Range{2, 6});
     const std::vector<int> mine = counting(24, 100 * pe.rank() + 1);
@@ -66,7 +66,7 @@ TEST(Access, CopiesBetweenViewsOfAnyLayout) {
 
 TEST(Access, PutsAndGetsWithAStride) {
   on_pes(4, [](Pe& pe) {
-    constexpr int count = 70'000;
+    constexpr std::int64_t count = 70'000;
     const auto data = pe.allocate<int>(3 * count);
     pe.put_strided(data, 2, 3, view_of(counting(count, pe.rank() + 1)), next(pe));
     pe.barrier();
@@ -108,7 +108,7 @@ TEST(Access, RefusesBadRanksAndRangesAndWritesNothing) {
 
 TEST(Atomics, HandOutEveryTicketOnce) {
   on_pes(4, [](Pe& pe) {
-    constexpr int each = 25;
+    constexpr std::int64_t each = 25;
     const auto counter = pe.allocate<std::int64_t>(1);
     const auto taken = pe.allocate<int>(each * pe.size());
     for (int i = 0; i < each; ++i)
@@ -232,7 +232,7 @@ TEST(Ordering, APeThatHasReturnedStillAnswers) {
 TEST(OnStream, PassesDataRoundARingWithNoWaitOfTheHost) {
   on_pes(4, [](Pe& pe) {
     const PeStream stream = pe.on_stream();
-    for (const int count : {1, 1023, 40'000, 1'100'000}) {
+    for (const std::int64_t count : {1, 1023, 40'000, 1'100'000}) {
       const auto data = pe.allocate<int>(count * (pe.size() + 1));
       const auto flags = pe.allocate<std::uint64_t>(1);
       const auto part = [&](int i) {
