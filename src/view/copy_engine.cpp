@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
+#include <utility>
+#include <vector>
 
 #include <sundog/view/memory.hpp>
 
@@ -22,10 +24,10 @@ bool is_empty(const StridedCopy& copy) {
 /// The source's elements without gaps or repeats, with the axes in the order of `like`.
 struct Packing {
   Packing(const StridedCopy& copy, const Strides& like) : bytes(copy.element_bytes) {
-    int order[max_rank];
-    std::iota(order, order + max_rank, 0);
-    std::stable_sort(order, order + copy.rank,
-                     [&](int a, int b) { return std::abs(like[a]) < std::abs(like[b]); });
+    std::vector<int> order(copy.rank);
+    std::iota(order.begin(), order.end(), 0);
+    const auto key = [&](int axis) { return std::pair(std::abs(like[axis]), axis); };
+    std::sort(order.begin(), order.end(), [&](int a, int b) { return key(a) < key(b); });
     for (int i = 0; i < copy.rank; ++i) {
       if (copy.from_strides[order[i]] == 0) continue;
       strides[order[i]] = bytes;

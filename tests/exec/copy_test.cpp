@@ -30,7 +30,7 @@ Strided<3> random_shape(std::mt19937& random, const Index<3>& extents, std::int6
 /// Compares whole buffers, so that a write into a gap is seen too.
 template <class T, class To, class From>
 void check_random_copies() {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   for (int round = 0; round < 40; ++round) {
     const unsigned most = round % 8 == 0 ? 70 : 6;
     const Index<3> extents(1 + random() % most, 1 + random() % most, 1 + random() % most);

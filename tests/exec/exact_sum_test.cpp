@@ -33,7 +33,7 @@ std::vector<T> cancelling(std::vector<T> values, T rest) {
   const std::size_t count = values.size();
   for (std::size_t i = 0; i < count; ++i) values.push_back(-values[i]);
   values.push_back(rest);
-  std::shuffle(values.begin(), values.end(), std::mt19937(1));
+  std::shuffle(values.begin(), values.end(), std::mt19937(count));
   return values;
 }
 

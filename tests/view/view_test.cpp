@@ -27,6 +27,7 @@ static_assert(!std::convertible_to<View<int* [3]>, View<int* [4]>>);
 static_assert(!std::convertible_to<View<int*, MockDeviceSpace>, View<int*, HostSpace>>);
 static_assert(!std::convertible_to<View<int**, LayoutLeft>, View<int**, LayoutRight>>);
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): its lifetime is what is tested
 const View<int*> outlives_main("outlives main", 1 << 20);
 
 TEST(View, StridesFollowTheLayout) {

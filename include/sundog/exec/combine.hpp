@@ -91,6 +91,7 @@ template <ReductionOp... Op>
 
 }  // namespace sundog
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): the standard asks for these
 template <class Places, class... T>
 struct std::tuple_size<sundog::detail::TupleAt<Places, T...>>
     : std::integral_constant<std::size_t, sizeof...(T)> {};
@@ -99,3 +100,4 @@ template <std::size_t K, class Places, class... T>
 struct std::tuple_element<K, sundog::detail::TupleAt<Places, T...>> {
   using type = decltype(std::declval<sundog::detail::TupleAt<Places, T...>>().template get<K>());
 };
+// NOLINTEND(bugprone-std-namespace-modification)

@@ -85,7 +85,7 @@ auto create_mirror_view_and_copy(const Space&, const V& view) {
     detail::fence(V::memory_space::kind);
     return view;
   } else {
-    const auto mirror = detail::allocate_mirror<typename Space::memory_space>(view, false);
+    auto mirror = detail::allocate_mirror<typename Space::memory_space>(view, false);
     deep_copy(mirror, view);
     return mirror;
   }

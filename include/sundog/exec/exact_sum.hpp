@@ -25,7 +25,7 @@ template <class Add>
 SUNDOG_INLINE void split_count(std::int64_t count, int bit, const Add& add) {
   const int shift = bit % 32;
   const std::int64_t upper = count >> (32 - shift);
-  add(bit / 32, static_cast<std::int64_t>(static_cast<std::uint32_t>(count) << shift));
+  add(bit / 32, (count << shift) & exact_digit_mask);
   add(bit / 32 + 1, upper & exact_digit_mask);
   add(bit / 32 + 2, upper >> 32);
 }

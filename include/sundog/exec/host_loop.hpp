@@ -75,6 +75,9 @@ decltype(auto) borrow(const Body& body) {
 template <class Body>
 struct Borrowed {
   explicit Borrowed(const Body& original) : body(borrow(original)) {}
+  /// A copy for one thread.
+  Borrowed own() const { return *this; }
+
   decltype(borrow(std::declval<const Body&>())) body;
 };
 
@@ -105,25 +108,36 @@ struct Stretch {
   template <class Visit>
   void for_each_row(const Visit& visit) const {
     if (begin == end) return;
-    Row<Counter, FastAxis, Axes<Rank>> row{box.low, 0};
-    std::int64_t rest = begin;
-    for (int place = 0; place < Rank; ++place) {
-      const int axis = nth_fastest<FastAxis>(place);
-      row.first[axis] += place + 1 < Rank ? rest % box.extent(axis) : rest;
-      rest /= box.extent(axis);
-    }
-    for (std::int64_t left = end - begin; left > 0; left -= row.size) {
-      const std::int64_t room = box.high[FastAxis] - row.first[FastAxis];
-      row.size = Rank == 1 || left < room ? left : room;
+    Row<Counter, FastAxis, Axes<Rank>> row{index_at(begin), end - begin};
+    if constexpr (Rank == 1) {
       visit(row);
-      row.first[FastAxis] = box.low[FastAxis];
-      for (int place = 1; place < Rank; ++place) {
-        const int axis = nth_fastest<FastAxis>(place);
-        if (++row.first[axis] < box.high[axis]) break;
-        row.first[axis] = box.low[axis];
+    } else {
+      // Whole rows are taken in runs, so that the compiler can do their set-up once.
+      constexpr int next_axis = nth_fastest<FastAxis>(1);
+      for (std::int64_t position = begin; position < end;) {
+        row.first = index_at(position);
+        row.size = least(end - position, box.high[FastAxis] - row.first[FastAxis]);
+        const std::int64_t rows =
+            row.size < box.extent(FastAxis)
+                ? 1
+                : least((end - position) / row.size, box.high[next_axis] - row.first[next_axis]);
+        for (std::int64_t left = rows; left > 0; --left, ++row.first[next_axis]) visit(row);
+        position += rows * row.size;
       }
     }
   }
+
+  Index<Rank> index_at(std::int64_t position) const {
+    Index<Rank> index = box.low;
+    for (int place = 0; place < Rank; ++place) {
+      const int axis = nth_fastest<FastAxis>(place);
+      index[axis] += place + 1 < Rank ? position % box.extent(axis) : position;
+      position /= box.extent(axis);
+    }
+    return index;
+  }
+
+  static std::int64_t least(std::int64_t a, std::int64_t b) { return a < b ? a : b; }
 
   Box<Rank> box;
   std::int64_t begin;
@@ -134,7 +148,7 @@ template <class Counter, int FastAxis, OnHost Exec, int Rank, class Body>
 void launch_for(const Exec& exec, const Loop&, const Box<Rank>& box, const Body& body) {
   const std::int64_t points = box.size();
   fork_on(exec, points, [box, points, shared = Borrowed(body)](int part, int parts) {
-    const Borrowed<Body> own = shared;
+    const Borrowed<Body> own = shared.own();
     const Stretch<Counter, FastAxis, Rank> mine{box, share_start(points, part, parts),
                                                 share_start(points, part + 1, parts)};
     mine.for_each_row([&](const auto& row) {

@@ -227,7 +227,7 @@ typename R::value_type launch_reduce(const Exec& exec, const Loop&, const Box<Ra
   Partials<typename R::value_type> room(chunks);
   auto* const partials = room.data();
   fork_on(exec, chunks.count(), [=, shared = Borrowed(body)](int part, int parts) {
-    const Borrowed<Body> own = shared;
+    const Borrowed<Body> own = shared.own();
     const std::int64_t end = share_start(chunks.count(), part + 1, parts);
     for (std::int64_t chunk = share_start(chunks.count(), part, parts); chunk < end; ++chunk) {
       partials[chunk] = Reduce::run(

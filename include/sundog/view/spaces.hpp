@@ -45,9 +45,8 @@ SUNDOG_INLINE constexpr const char* space_name(MemoryKind kind) {
   }
 }
 
-template <class Self, MemoryKind Kind, class Exec, class Layout>
+template <MemoryKind Kind, class Exec, class Layout>
 struct MemorySpaceBase {
-  using memory_space = Self;
   using execution_space = Exec;
   using array_layout = Layout;  ///< what a View in this space gets unless it names another
   static constexpr MemoryKind kind = Kind;
@@ -59,24 +58,29 @@ struct MemorySpaceBase {
 // Every space exists in every build. Allocating in a CUDA space without CUDA throws.
 
 /// Ordinary memory.
-struct HostSpace
-    : detail::MemorySpaceBase<HostSpace, detail::MemoryKind::host, OpenMP, LayoutRight> {};
+struct HostSpace : detail::MemorySpaceBase<detail::MemoryKind::host, OpenMP, LayoutRight> {
+  using memory_space = HostSpace;
+};
 
 /// A GPU's own memory.
-struct CudaSpace : detail::MemorySpaceBase<CudaSpace, detail::MemoryKind::cuda, Cuda, LayoutLeft> {
+struct CudaSpace : detail::MemorySpaceBase<detail::MemoryKind::cuda, Cuda, LayoutLeft> {
+  using memory_space = CudaSpace;
 };
 
 /// Page-locked host memory: GPUs can read it, and copies to and from it are asynchronous.
-struct CudaPinnedSpace
-    : detail::MemorySpaceBase<CudaPinnedSpace, detail::MemoryKind::pinned, OpenMP, LayoutRight> {};
+struct CudaPinnedSpace : detail::MemorySpaceBase<detail::MemoryKind::pinned, OpenMP, LayoutRight> {
+  using memory_space = CudaPinnedSpace;
+};
 
 /// Memory that migrates to whichever side touches it. A porting aid: migration is slow.
-struct CudaManagedSpace
-    : detail::MemorySpaceBase<CudaManagedSpace, detail::MemoryKind::managed, Cuda, LayoutLeft> {};
+struct CudaManagedSpace : detail::MemorySpaceBase<detail::MemoryKind::managed, Cuda, LayoutLeft> {
+  using memory_space = CudaManagedSpace;
+};
 
 /// Host memory that is treated as a GPU's: only MockDevice loops and copies may touch it.
-struct MockDeviceSpace
-    : detail::MemorySpaceBase<MockDeviceSpace, detail::MemoryKind::mock, MockDevice, LayoutLeft> {};
+struct MockDeviceSpace : detail::MemorySpaceBase<detail::MemoryKind::mock, MockDevice, LayoutLeft> {
+  using memory_space = MockDeviceSpace;
+};
 
 template <class T>
 concept MemorySpace = std::same_as<T, typename T::memory_space>;
