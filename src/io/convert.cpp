@@ -68,12 +68,13 @@ Wide<T> read_wide(const std::byte* from) {
   } else {
     T value;
     std::memcpy(&value, from, sizeof value);
-    return static_cast<Wide<T>>(+value);
+    return static_cast<Wide<T>>(value);
   }
 }
 
 template <std::integral T, class W>
 bool holds(W value) {
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number
   constexpr auto least = static_cast<Wide<T>>(std::numeric_limits<T>::min());
   constexpr auto most = static_cast<Wide<T>>(std::numeric_limits<T>::max());
   if constexpr (std::integral<W>) {
