@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "bench/allreduce/allreduce.hpp"
+#include "bench/halo/halo.hpp"
 #include "bench/loops/loops.hpp"
 #include "bench/pe/pe.hpp"
 #include "bench/stencil/stencil.hpp"
@@ -13,6 +14,7 @@ namespace sundog::bench {
 std::vector<Suite> suites() {
   return {{"loops", run_loops},
           {"allreduce", run_allreduce},
+          {"halo", run_halo},
           {"pe", pe_suite},
           {"stencil", run_stencil}};
 }

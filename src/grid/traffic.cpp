@@ -47,9 +47,9 @@ class Planner {
     for (auto& [peer, message] : sends_) traffic_.sends.push_back(std::move(message));
     for (auto& [peer, message] : receives_) traffic_.receives.push_back(std::move(message));
     const int here = place_of(team, team.rank()).node;
-    std::ranges::stable_partition(traffic_.sends, [&](const Message& message) {
-      return place_of(team, message.peer).node != here;
-    });
+    std::stable_partition(
+        traffic_.sends.begin(), traffic_.sends.end(),
+        [&](const Message& message) { return place_of(team, message.peer).node != here; });
     return std::move(traffic_);
   }
 

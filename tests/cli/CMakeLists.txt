@@ -16,7 +16,7 @@ if(SUNDOG_SANITIZE)
   list(APPEND environment SUNDOG_TEST_SANITIZED=1)
 endif()
 
-foreach(subject bad_input checkpoints equations examples files gpu running)
+foreach(subject bad_input checkpoints equations examples files gpu running whole_program)
   add_test(NAME cli_${subject}
     COMMAND ${SUNDOG_TEST_PYTHON} -m pytest -q -ra -p no:cacheprovider test_${subject}.py
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

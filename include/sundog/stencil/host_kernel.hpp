@@ -12,6 +12,8 @@
 // width, and chosen when the program runs, so that a build needs no -march to be fast.
 
 #if defined(__clang__)
+// An update that can't be vectorised is no mistake.
+#pragma clang diagnostic ignored "-Wpass-failed"
 #define SUNDOG_HOT_LOOP __attribute__((flatten))
 #define SUNDOG_WIDEST "avx512f,avx512vl,avx512bw,avx512dq"), min_vector_width(512
 #define SUNDOG_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
