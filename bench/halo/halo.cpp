@@ -19,7 +19,7 @@ Contender by_puts(const Pe& pe, const detail::Owner& handle) {
   const std::int64_t cells = faces.front().edge.size();
   const std::int64_t count = std::ssize(faces);
   const auto boxes = pe.allocate<float, Space>(3 * count * cells);
-  const auto exchange = [=, &field, turn = 0]() mutable {
+  const auto exchange = [=, &pe, &field, turn = 0]() mutable {
     const auto packed = [&](std::int64_t slot, const Box<3>& box) {
       return detail::Cells::packed(reinterpret_cast<std::byte*>(boxes.data() + slot * cells), box,
                                    sizeof(float));
