@@ -33,7 +33,9 @@ long double number_in(const WallValues& values, const Index<3>& index) {
 Storage allocate_rows(MemoryKind kind, const Box<3>& box, std::int64_t aligned_column,
                       int cell_bytes, std::string_view label) {
   if (box.empty()) return {.cells = Cells::packed(nullptr, box, cell_bytes)};
-  constexpr std::int64_t long_row_bytes = 512;
+  // Padding puts the two ends of a row on three cache lines, not one. In 3D an exchange visits
+  // every row of a block, so a CPU pays for that unless rows are longer.
+  const std::int64_t long_row_bytes = box.extent(0) > 1 && !gpu_reaches(kind) ? 1536 : 512;
   constexpr std::int64_t gpu_vector_cells = 4;
   constexpr std::int64_t slack_cells = 4 * gpu_vector_cells;
   const bool gpu = gpu_reaches(kind);
