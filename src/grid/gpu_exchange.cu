@@ -137,19 +137,9 @@ class GpuExchange final : public Exchange {
     table_ = upload(MemoryKind::cuda, std::as_bytes(std::span(table)));
     launch_.copies = reinterpret_cast<const ItemCopy*>(table_.data());
 
-    // Blocks that wait hold their multiprocessors, which a peer on this GPU may need in order to
-    // send. So only an exchange of few blocks waits inside its own kernels.
-    int multiprocessors = 0;
-    check_cuda(
-        cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, Cuda{}.device()),
-        "Halo");
-    int blocks = 0;
-    for (const auto* groups : {&packs_, &unpacks_}) {
-      for (const Group& group : *groups) blocks += group.blocks;
-    }
-    waits_in_kernel_ = blocks * gpus_of(team, call)[team.rank()].sharers < multiprocessors;
-    one_launch_ = waits_in_kernel_ && kernels_may_wait(team) &&
-                  packs_.size() + unpacks_.size() < groups_per_launch;
+    const int sharers = gpus_of(team, call)[team.rank()].sharers;
+    waits_in_kernel_ = kernels_may_wait(team) && fit_waiting_blocks(sharers);
+    one_launch_ = waits_in_kernel_ && packs_.size() + unpacks_.size() < groups_per_launch;
   }
 
   void start() override {
@@ -207,6 +197,26 @@ class GpuExchange final : public Exchange {
     std::vector<Group> groups;
     for (const Copy& copy : copies) groups.push_back(add(table, {&copy, 1}, true));
     return groups;
+  }  /// Blocks that wait hold their multiprocessors, which a peer on this GPU may need in order to
+  /// send. So messages are awaited inside their kernels only if they can do with few blocks.
+  bool fit_waiting_blocks(int sharers) {
+    constexpr std::int64_t most_items_per_block = std::int64_t{64} * block_threads;
+    int multiprocessors = 0;
+    check_cuda(
+        cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, Cuda{}.device()),
+        "Halo");
+    std::vector<Group*> groups;
+    for (auto* messages : {&packs_, &unpacks_}) {
+      for (Group& group : *messages) groups.push_back(&group);
+    }
+    const int share =
+        (multiprocessors - 1) / sharers / std::max(static_cast<int>(groups.size()), 1);
+    const auto fits = [&](const Group* group) {
+      return group->items <= share * most_items_per_block;
+    };
+    if (!std::ranges::all_of(groups, fits)) return false;
+    for (Group* group : groups) group->blocks = std::min(group->blocks, share);
+    return true;
   }
 
   void enqueue(Group group, const Turn& turn = {}) {
