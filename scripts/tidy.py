@@ -59,6 +59,9 @@ def main() -> int:
     for source in sources:
         if source not in flags:
             print(f"clang-tidy: skipped {source.name}, which needs a package that wasn't found")
+        elif "-DSUNDOG_REMOTE_KERNELS=1" in flags[source]:
+            print(f"clang-tidy: skipped {source.name}: clang can't read NVSHMEM's device headers")
+            del flags[source]
     sources = sorted((s for s in sources if s in flags), key=lambda s: -s.stat().st_size)
     with ThreadPoolExecutor(arguments.jobs) as pool:
         clean = list(pool.map(lambda source: tidy(source, flags[source]), sources))

@@ -59,6 +59,11 @@ class Planner {
     if (flow_ == Flow::to_owners) {
       std::erase_if(patches, [](const GhostPatch& patch) { return patch.beyond_wall; });
     }
+    if (request.which != WhichGhosts::all) {
+      std::erase_if(patches, [&](const GhostPatch& patch) {
+        return (patch.origin == Origin::value) != (request.which == WhichGhosts::constant);
+      });
+    }
     return patches;
   }
 

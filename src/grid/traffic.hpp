@@ -58,6 +58,9 @@ struct Traffic {
   std::vector<Allocation> tables;  ///< the wall values that copies read
 };
 
+/// The ghosts that hold a wall's values need filling only once, as long as no one writes them.
+enum class WhichGhosts { all, constant, changing };
+
 /// One field's part in an exchange.
 struct GhostRequest {
   using Wanted = std::function<std::vector<Box<3>>(int pe)>;
@@ -66,6 +69,7 @@ struct GhostRequest {
   Cells source;                ///< holds this PE's owned cells: the field's storage, or a stand-in
   Wanted wanted;               ///< the ghosts that a PE asks for
   std::vector<Cells> targets;  ///< holds each of the boxes that this PE wants
+  WhichGhosts which = WhichGhosts::all;
 };
 
 /// The request to fill ghosts in the same array that holds the owned cells.

@@ -70,8 +70,8 @@ std::unique_ptr<Exchange> DeepHalo::plan_exchange(const Call& call, int side, in
   for (int i = first; i < last; ++i) {
     const auto& parts = fields_[side][i].level0;
     const auto wanted = [this, i](int pe) {
-      std::vector<Box<3>> boxes;
-      for (int part = 0; part < 6; ++part) boxes.push_back(strip(i, pe, part / 2, part % 2));
+      std::vector<Box<3>> boxes(6);
+      for (int part = 0; part < 6; ++part) boxes[part] = strip(i, pe, part / 2, part % 2);
       return boxes;
     };
     requests.push_back(

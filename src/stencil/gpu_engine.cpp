@@ -67,7 +67,7 @@ class GpuEngine final : public PassEngine {
     }
     const std::int64_t rim_cells = layout.computed().size() - interior_.size();
     const std::int64_t most_cells =
-        std::max<std::int64_t>(256, rim_cells / (2 * gpu_.multiprocessors));
+        std::max<std::int64_t>(256, rim_cells / 2 / gpu_.multiprocessors);
     for (const Box<3>& region : shell(layout.computed(), interior_)) {
       const Index<3> extents =
           tile_for(region, shape_, depth, tile_capacity(layout, gpu_), most_cells);
@@ -140,7 +140,7 @@ int gpu_depth(const StencilLayout& layout, const StreamLimits& stream, int wante
   const std::int64_t reach =
       std::max<std::int64_t>(radius, std::max({shape.reach[0], shape.reach[1], shape.reach[2]}));
   const GpuSizes gpu = gpu_sizes();
-  const int streamed = static_cast<int>(streamed_depth(stream, gpu) * radius / reach);
+  const int streamed = static_cast<int>(std::int64_t{streamed_depth(stream, gpu)} * radius / reach);
   // Below this size a step is over sooner than the next can be launched.
   const bool small = layout.computed().size() <= 1 << 19;
 

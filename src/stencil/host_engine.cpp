@@ -51,15 +51,16 @@ HostTiling choose_tiling(const StencilLayout& layout, int depth, int threads) {
   }
 
   // Cut the march until every thread has the same number of tiles, or so many that it won't matter.
-  std::int64_t abreast =
+  const std::int64_t enough_tiles = std::int64_t{8} * threads;
+  const std::int64_t abreast =
       divide_up(block[2], tile[2]) * (march == 0 ? divide_up(block[1], tile[1]) : 1);
   const std::int64_t shortest = std::max<std::int64_t>(8 * reach[march] * depth, 1);
   const std::int64_t wanted =
       threads == 1 ? 1
-                   : std::min<std::int64_t>(divide_up(8 * threads, abreast),
+                   : std::min<std::int64_t>(divide_up(enough_tiles, abreast),
                                             std::max<std::int64_t>(1, block[march] / shortest));
   std::int64_t cuts = std::max(wanted, divide_up(threads, abreast));
-  while (cuts * abreast % threads != 0 && cuts * abreast < 8 * threads) ++cuts;
+  while (cuts * abreast % threads != 0 && cuts * abreast < enough_tiles) ++cuts;
   constexpr std::int64_t longest = 1 << 30;  // places in a ring are counted in 32 bits
   tile[march] = std::min(divide_up(block[march], cuts), longest);
   return tiling;
@@ -161,11 +162,14 @@ int host_depth(const StencilLayout& layout, int wanted) {
   double loads = 2 * layout.rank() * radius + 1;
   if (layout.corners) loads = std::pow(2 * radius + 1, layout.rank());
   const double memory_cost = loads_per_transfer / loads;
-  // In 2D, strips and their channels stay within a sixth of the block's own memory.
+  // In 2D, strips and their channels stay within a sixth of the block's own memory. In 3D, the
+  // rings of a deeper pass outgrow the cache.
   const Box<3> block = layout.computed();
   const std::int64_t edge = std::min(block.extent(1), block.extent(2));
-  const std::int64_t deepest =
-      layout.rank() == 2 ? std::max<std::int64_t>(8, edge / 128) / std::max(radius, 1) : max_depth;
+  const std::int64_t deepest = (layout.rank() == 1   ? max_depth
+                                : layout.rank() == 2 ? std::max<std::int64_t>(8, edge / 128)
+                                                     : 4) /
+                               std::max(radius, 1);
   int best = 1;
   for (const int depth : {2, 3, 4, 6, 8, 12, 16, 24, 32}) {
     if (depth <= deepest &&

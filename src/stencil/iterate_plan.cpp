@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <utility>
 
 #include <sundog/collective/scalars.hpp>
 
@@ -33,8 +34,14 @@ IteratePlan::IteratePlan(const StencilCall& stencil) : StencilPlan(stencil) {
                            std::vector(other.begin(), other.begin() + states));
     }
   });
-  for (const int side : {0, 1})
-    step_exchanges_[side] = steps_[side]->plan_exchange(call, 0, states);
+  for (const int side : {0, 1}) {
+    // On a GPU an exchange costs its launch, whatever it fills.
+    const bool apart = !layout().on_gpu();
+    step_exchanges_[side] = steps_[side]->plan_exchange(
+        call, 0, states, apart ? WhichGhosts::changing : WhichGhosts::all);
+    if (apart)
+      constant_fills_[side] = steps_[side]->plan_exchange(call, 0, states, WhichGhosts::constant);
+  }
   coefficient_exchange_ = steps_[0]->plan_exchange(call, states, inputs);
 }
 
@@ -108,6 +115,7 @@ void IteratePlan::begin(const Run& run, int wanted) {
 
 void IteratePlan::advance(const Run& run, std::int64_t done, std::int64_t steps,
                           bool keep_previous) {
+  has_constants_ = {};  // the caller may have written the ghosts since
   const std::int64_t last = keep_previous ? 1 : 0;
   const std::int64_t shared = steps - last;
   std::int64_t passes = divide_up(shared, deep_->depth);
@@ -137,6 +145,9 @@ void IteratePlan::advance(const Run& run, std::int64_t done, std::int64_t steps,
 
 void IteratePlan::pass(const Run& run, int side, int depth, std::int64_t done) {
   if (depth == 1) {
+    if (constant_fills_[side] && !std::exchange(has_constants_[side], true)) {
+      constant_fills_[side]->start_and_finish();
+    }
     if (step_exchanges_[side]) step_exchanges_[side]->start_and_finish();
     steps_[side]->run(run.kernels, run.first_step + done);
     if (run.probes != nullptr) run.probes->record(done, 1 - side);

@@ -52,6 +52,8 @@ class IteratePlan final : public StencilPlan {
   std::array<std::vector<Cells>, 2> arrays_;  ///< of every input; coefficients have only one
   std::array<std::optional<SingleStep>, 2> steps_;
   std::array<std::unique_ptr<Exchange>, 2> step_exchanges_;
+  std::array<std::unique_ptr<Exchange>, 2> constant_fills_;
+  std::array<bool, 2> has_constants_{};
   std::unique_ptr<Exchange> coefficient_exchange_;
   std::unique_ptr<Deep> deep_ = std::make_unique<Deep>();
 };

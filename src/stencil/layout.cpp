@@ -112,8 +112,7 @@ PassShape StencilLayout::pass_shape() const {
 
 GhostRequest StencilLayout::step_ghosts(int input, const Cells& cells) const {
   const FieldCore& field = *inputs[input];
-  const bool with_corners =
-      corners || overruns(field, 0) || overruns(field, 1) || overruns(field, 2);
+  const bool with_corners = corners || overruns(field);
   return ghosts_in_place(field, cells, [this, &field, input, with_corners](int pe) {
     if (computed_by(pe).empty()) return std::vector<Box<3>>();
     const Box<3> read = computed_by(pe).grown(radius(input), radius(input));

@@ -37,6 +37,9 @@ class StencilLayout {
 
   /// Whether some output has an end point on this axis, and the field has none.
   bool overruns(const FieldCore& field, int axis) const;
+  bool overruns(const FieldCore& field) const {
+    return overruns(field, 0) || overruns(field, 1) || overruns(field, 2);
+  }
   /// An input's domain with the ghosts beyond its walls that are read; endless where periodic.
   Box<3> readable(int input) const;
   /// An input's radius on each axis.

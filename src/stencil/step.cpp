@@ -24,13 +24,12 @@ SingleStep::SingleStep(const StencilLayout& layout, std::vector<Cells> inputs,
   if (layout.on_gpu()) multiprocessors_ = gpu_sizes().multiprocessors;
 }
 
-std::unique_ptr<Exchange> SingleStep::plan_exchange(const Call& call, int first, int last) const {
+std::unique_ptr<Exchange> SingleStep::plan_exchange(const Call& call, int first, int last,
+                                                    WhichGhosts which) const {
   std::vector<GhostRequest> requests;
   for (int i = first; i < last; ++i) {
-    const FieldCore& field = *layout_.inputs[i];
-    const bool overruns =
-        layout_.overruns(field, 0) || layout_.overruns(field, 1) || layout_.overruns(field, 2);
-    if (layout_.radii[i] > 0 || overruns) requests.push_back(layout_.step_ghosts(i, inputs_[i]));
+    if (layout_.radii[i] == 0 && !layout_.overruns(*layout_.inputs[i])) continue;
+    requests.emplace_back(layout_.step_ghosts(i, inputs_[i])).which = which;
   }
   return requests.empty() ? nullptr : make_exchange(call, requests);
 }

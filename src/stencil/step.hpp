@@ -16,7 +16,8 @@ class SingleStep {
 
   /// Collective. The exchange of the ghosts that this step reads of inputs `first` up to `last`;
   /// null if it reads none.
-  std::unique_ptr<Exchange> plan_exchange(const Call& call, int first, int last) const;
+  std::unique_ptr<Exchange> plan_exchange(const Call& call, int first, int last,
+                                          WhichGhosts which = WhichGhosts::all) const;
 
   void run(const Kernels& kernels, std::int64_t step);
 

@@ -40,8 +40,7 @@ bool StencilPlan::expired() const {
 Cells StencilPlan::working_cells(const FieldCore& field) const {
   // GPU kernels read whole aligned vectors, and past the ends of rows.
   const bool usable = !layout_.on_gpu() && field.cells().strides[2] == field.cell_bytes() &&
-                      !layout_.overruns(field, 0) && !layout_.overruns(field, 1) &&
-                      !layout_.overruns(field, 2);
+                      !layout_.overruns(field);
   return !field.is_wrapped() || usable ? field.cells() : allocated(workspace_of(field).twin, field);
 }
 

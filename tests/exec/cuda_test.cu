@@ -104,7 +104,7 @@ TEST(Cuda, ManagedMemoryIsItsOwnMirror) {
   EXPECT_EQ(mirror(99), 6);
 }
 
-View<int*, CudaSpace> outlives_main;
+View<int*, CudaSpace> outlives_main;  // NOLINT(bugprone-throwing-static-initialization)
 
 TEST(Cuda, AViewMayOutliveMain) {
   outlives_main = View<int*, CudaSpace>("outlives main", 10);

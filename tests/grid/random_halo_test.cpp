@@ -27,7 +27,7 @@ struct Case {
 
   Field<T, Rank> field(const Grid<Rank>& grid, bool column_major) const {
     const FieldOptions<Rank> options{halo, model.boundary(make), model.staggered};
-    const Field<T, Rank> own("own", grid, options);
+    Field<T, Rank> own("own", grid, options);
     if (!column_major) return own;
     const View<Dynamic<T, Rank>, LayoutLeft> array("array", own.with_ghosts().extents());
     return Field<T, Rank>::wrap("wrapped", grid, array, options);

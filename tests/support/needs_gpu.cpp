@@ -17,6 +17,7 @@ class NeedsGpu : public testing::Environment {
   }
 };
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): failing here may end the program.
 const testing::Environment* const registered = testing::AddGlobalTestEnvironment(new NeedsGpu);
 
 }  // namespace

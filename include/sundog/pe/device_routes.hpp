@@ -210,6 +210,7 @@ __device__ FarElements<T> reach(const KernelContext& context, const KernelBlock&
                                 std::int64_t index, int pe) {
   // The table never changes, and saying so lets the load move ahead of stores and out of loops.
   const auto address = __ldg(reinterpret_cast<const unsigned long long*>(block.bases) + pe);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): __ldg takes no pointers.
   if (auto* base = reinterpret_cast<std::byte*>(address))
     return {reinterpret_cast<T*>(base + block.offset) + index};
   if (SUNDOG_REMOTE_KERNELS && context.has_nvshmem) {

@@ -42,7 +42,7 @@ __device__ inline void store_release(std::uint64_t* flag, std::uint64_t value) {
 /// Orders what this thread has done or seen before its next store, for readers on this GPU only or
 /// for any. The second takes a microsecond longer.
 __device__ inline void fence_release(bool same_gpu) {
-  if (same_gpu) {
+  if (same_gpu) {  // NOLINT(bugprone-branch-clone): the check doesn't read assembly
     asm volatile("fence.acq_rel.gpu;" ::: "memory");
   } else {
     asm volatile("fence.acq_rel.sys;" ::: "memory");

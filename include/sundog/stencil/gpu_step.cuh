@@ -23,7 +23,8 @@ struct StepExtents {
 
 template <class U>
 struct StepLaunch {
-  static constexpr int threads = 256;
+  // A wide 3D update takes so many registers that smaller blocks fill the GPU better.
+  static constexpr int threads = U::rank == 3 && U::radius > 2 ? 128 : 256;
   static constexpr int vector_cells = U::largest_cell <= 4 ? 4 : U::largest_cell <= 8 ? 2 : 1;
 
   Index<3> corner;

@@ -23,8 +23,9 @@ struct StreamDesign {
   // In 2D a block is one warp, so that the compiler knows that its lanes branch together.
   static constexpr int warps = cube ? 16 : 1;
   static constexpr int rows_per_thread = cube ? 2 : 1;
-  static constexpr int rows = warps * rows_per_thread;  /// For the levels. In 3D a thread has 128
-                                                        /// in all, and coefficients need some.
+  static constexpr int rows = warps * rows_per_thread;
+
+  /// For the levels. In 3D a thread has 128 in all, and coefficients need some.
   static constexpr int register_budget = !cube ? 96 : U::inputs > U::outputs ? 48 : 64;
 
   static constexpr int depth_with(int cells) {

@@ -18,7 +18,7 @@ struct StencilCall {
 };
 
 void run_apply(const StencilCall& call, const ApplyOptions& options);
-IterateResult run_iterate(const StencilCall& call, std::int64_t steps,
+IterateResult run_iterate(const StencilCall& stencil, std::int64_t steps,
                           const IterateOptions& options);
 
 }  // namespace sundog::detail

@@ -287,7 +287,7 @@ class View {
 namespace detail {
 
 template <class Data, class... Properties>
-void is_view(const View<Data, Properties...>&);
+SUNDOG_FUNCTION void is_view(const View<Data, Properties...>&);
 
 }  // namespace detail
 
