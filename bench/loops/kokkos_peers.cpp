@@ -24,7 +24,7 @@ constexpr bool on_gpu = false;
 Exec make_instance() { return {}; }
 #endif
 
-struct Session {
+struct Runtime {
   Kokkos::ScopeGuard guard{Kokkos::InitializationSettings().set_disable_warnings(true)};
   Exec exec = make_instance();
 };
@@ -61,30 +61,30 @@ struct Reductions {
 
 /// `launch(exec, body, side)` runs one sweep.
 template <class Launch>
-auto sweeping(const std::shared_ptr<Session>& session, Launch launch) {
-  return [session, launch](float* next, const float* last, int side) {
-    launch(session->exec,
+auto sweeping(const std::shared_ptr<Runtime>& runtime, Launch launch) {
+  return [runtime, launch](float* next, const float* last, int side) {
+    launch(runtime->exec,
            Jacobi{Array<float**>(next, side, side), Array<const float**>(last, side, side)}, side);
   };
 }
 
 template <class Policy>
-Peer range_peer(const std::shared_ptr<Session>& session, const char* name) {
+Peer range_peer(const std::shared_ptr<Runtime>& runtime, const char* name) {
   Peer peer{name};
-  peer.triad = [session](double* a, const double* b, const double* c, double scale, int n) {
+  peer.triad = [runtime](double* a, const double* b, const double* c, double scale, int n) {
     const Triad body{Array<double*>(a, n), Array<const double*>(b, n), Array<const double*>(c, n),
                      scale};
-    Kokkos::parallel_for(Policy(session->exec, 0, n), body);
+    Kokkos::parallel_for(Policy(runtime->exec, 0, n), body);
   };
-  peer.sum = [session](const double* values, int n) {
+  peer.sum = [runtime](const double* values, int n) {
     double sum = 0;
-    Kokkos::parallel_reduce(Policy(session->exec, 0, n),
+    Kokkos::parallel_reduce(Policy(runtime->exec, 0, n),
                             Reductions{Array<const double*>(values, n)}, Kokkos::Sum<double>(sum));
     return sum;
   };
-  peer.min_loc = [session](const double* values, int n) {
+  peer.min_loc = [runtime](const double* values, int n) {
     Least::value_type least;
-    Kokkos::parallel_reduce(Policy(session->exec, 0, n),
+    Kokkos::parallel_reduce(Policy(runtime->exec, 0, n),
                             Reductions{Array<const double*>(values, n)}, Least(least));
     return Located<double>{least.val, least.loc};
   };
@@ -98,10 +98,10 @@ std::vector<Peer> kokkos_peers(bool gpu) {
   if (!detail::has_avx2()) return {};
 #endif
   if (gpu != on_gpu) return {};
-  const auto session = std::make_shared<Session>();
-  std::vector<Peer> peers{range_peer<Kokkos::RangePolicy<Exec>>(session, "Kokkos"),
-                          range_peer<IntRange>(session, "Kokkos, tuned")};
-  peers[0].jacobi = sweeping(session, [](const Exec& exec, const Jacobi& body, int side) {
+  const auto runtime = std::make_shared<Runtime>();
+  std::vector<Peer> peers{range_peer<Kokkos::RangePolicy<Exec>>(runtime, "Kokkos"),
+                          range_peer<IntRange>(runtime, "Kokkos, tuned")};
+  peers[0].jacobi = sweeping(runtime, [](const Exec& exec, const Jacobi& body, int side) {
     using Policy = Kokkos::MDRangePolicy<Exec, Kokkos::Rank<2>>;
     Kokkos::parallel_for(Policy(exec, {1, 1}, {side - 1, side - 1}), body);
   });
@@ -115,13 +115,13 @@ std::vector<Peer> kokkos_peers(bool gpu) {
       Kokkos::parallel_for(Policy(exec, {1, 1}, {side - 1, side - 1}, {tile.first, tile.second}),
                            body);
     };
-    peers.push_back({.name = "Kokkos, tuned", .jacobi = sweeping(session, tiled)});
+    peers.push_back({.name = "Kokkos, tuned", .jacobi = sweeping(runtime, tiled)});
   }
   if (!on_gpu) {
     const auto by_rows = [](const Exec& exec, const Jacobi& body, int side) {
       Kokkos::parallel_for(IntRange(exec, 1, side - 1), body);
     };
-    peers.push_back({.name = "Kokkos, tuned", .jacobi = sweeping(session, by_rows)});
+    peers.push_back({.name = "Kokkos, tuned", .jacobi = sweeping(runtime, by_rows)});
   }
   return peers;
 }
