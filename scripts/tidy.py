@@ -23,6 +23,8 @@ def clang_flags(command: str) -> list[str]:
         compiler = words[0]
     flags = ["-std=c++20", "-fopenmp"]
     for before, word in zip(["", *words], words):
+        if word == "-DSUNDOG_REMOTE_KERNELS=1":  # it would bring in NVSHMEM's device headers
+            continue
         if word.startswith(("-D", "-I", "-isystem")) or before == "-isystem":
             flags.append(word)
     if Path(compiler).name == "nvcc":
@@ -59,7 +61,7 @@ def main() -> int:
     for source in sources:
         if source not in flags:
             print(f"clang-tidy: skipped {source.name}, which needs a package that wasn't found")
-        elif "-DSUNDOG_REMOTE_KERNELS=1" in flags[source]:
+        elif source.suffix == ".cu" and "#include <nvshmem.h>" in source.read_text():
             print(f"clang-tidy: skipped {source.name}: clang can't read NVSHMEM's device headers")
             del flags[source]
     sources = sorted((s for s in sources if s in flags), key=lambda s: -s.stat().st_size)
