@@ -65,6 +65,7 @@ Cases whole_machine_cases(const Options& options) {
            8},
           {{"euler2d", 2, edge(8192, 3072, 100), {{1, 1.1}, around_zero, around_zero, {2.5, 2.75}}},
            {{", by apply", on_gpu ? 4 : 2, euler2d},
+            {", by apply, a limiter by cases", on_gpu ? 4 : 2, euler2d_with_cases},
             {", fluxes as stages", 4, euler2d_fluxes_by_stages, euler2d_fluxes}},
            {by_hand::euler2d, number, 2, 4},
            32,

@@ -45,6 +45,7 @@ Function::Function(const Compiled& code, const nb::bytes& parameters, std::vecto
 Kernels Function::kernels() const {
   Kernels kernels = code_->kernels;
   kernels.functor = functor_.data();
+  kernels.gpu.fused.functor_bytes = static_cast<int>(std::span(functor_).size_bytes());
   return kernels;
 }
 
@@ -60,7 +61,8 @@ void bind_functions(nb::module_& module) {
       .def_static("for_host", load_for_host)
       .def_static("for_gpu",
                   [](const nb::bytes& cubin, const std::vector<std::string>& names) {
-                    return Compiled{load_gpu_kernels(cubin.c_str(), names)};
+                    const auto [kernels, other] = load_gpu_kernels(cubin.c_str(), names);
+                    return Compiled{.kernels = kernels, .other_gpu_kernel = other};
                   })
       .def("set_shape",
            [](Compiled& code, std::vector<int> radii, bool corners, int low, int high) {

@@ -18,6 +18,7 @@ struct Compiled {
   std::vector<int> radii;
   bool corners = false;
   Sides<int> most_read;
+  const void* other_gpu_kernel = nullptr;  ///< see GpuCode
 };
 
 /// A compiled function with the values of its parameters.

@@ -20,7 +20,7 @@ int gpu_architecture() {
          attribute(cudaDevAttrComputeCapabilityMinor);
 }
 
-Kernels load_gpu_kernels(const void* cubin, std::span<const std::string> names) {
+GpuCode load_gpu_kernels(const void* cubin, std::span<const std::string> names) {
   constexpr auto what = "loading a compiled function";
   Cuda{}.stream();  // makes its device current
   cudaLibrary_t library = nullptr;
@@ -37,10 +37,19 @@ Kernels load_gpu_kernels(const void* cubin, std::span<const std::string> names) 
     check_cuda(cudaMemcpy(&value, address, sizeof value, cudaMemcpyDeviceToHost), what);
   };
   Kernels kernels{.gpu = {kernel(0), kernel(1), kernel(2), kernel(3), kernel(4), kernel(5)}};
-  if (kernels.gpu.tiles == nullptr) return kernels;
+  if (kernels.gpu.tiles == nullptr) return {kernels, kernel(6)};
   read(kernels.gpu.limits, "sundog_limits");
   read(kernels.candidates, "sundog_candidates");
-  return kernels;
+  return {kernels};
+}
+
+void launch_over(const Box<3>& points, const void* kernel,
+                 std::initializer_list<const void*> arguments) {
+  constexpr int threads = 128;
+  if (points.empty()) return;
+  check_cuda(cudaLaunchKernel(kernel, static_cast<unsigned>(divide_up(points.size(), threads)),
+                              threads, const_cast<void**>(arguments.begin()), 0, Cuda{}.stream()),
+             "launching a stage");
 }
 
 }  // namespace sundog::detail::python

@@ -12,6 +12,9 @@ namespace {
 
 Reduced reduce_on_gpu(const ReductionJob&, const Team&, const Call&) { fail_without_cuda(); }
 int gpu_architecture() { fail_without_cuda(); }
-Kernels load_gpu_kernels(const void*, std::span<const std::string>) { fail_without_cuda(); }
+GpuCode load_gpu_kernels(const void*, std::span<const std::string>) { fail_without_cuda(); }
+void launch_over(const Box<3>&, const void*, std::initializer_list<const void*>) {
+  fail_without_cuda();
+}
 
 }  // namespace sundog::detail::python

@@ -10,6 +10,7 @@
 #include <sundog/stencil/detail/stage.hpp>
 #include <sundog/view/detail/host_threads.hpp>
 
+#include "gpu.hpp"
 #include "iteration.hpp"
 #include "reduce.hpp"
 
@@ -23,8 +24,20 @@ std::vector<Owner> owners_of(const Fields& fields) {
   return owners;
 }
 
-/// Shares a region among the threads, along its longest axis.
+void run_wall(const Function& function, const WallJob& job) {
+  const Compiled& code = function.code();
+  const void* functor = function.kernels().functor;
+  if (code.host != nullptr) return code.host->ghosts(functor, job);
+  launch_over(job.ghosts.box, code.other_gpu_kernel, {functor, &job});
+}
+
+/// A CPU shares a region among its threads, along the longest axis.
 void run_region(const Function& function, const PointJob& job) {
+  if (const void* kernel = function.code().other_gpu_kernel) {
+    return launch_over(job.box, kernel,
+                       {function.kernels().functor, &job.box, job.inputs.data(), job.outputs.data(),
+                        &job.ends, &job.step});
+  }
   constexpr std::int64_t points_worth_a_thread = 4096;
   int axis = 0;
   for (const int other : {1, 2}) axis = job.box.extent(other) > job.box.extent(axis) ? other : axis;
@@ -101,10 +114,16 @@ class Step {
                 const Site& site) {
     functions_.push_back(&function);
     add(WallStage{field.owner(), axis, side, function.kernels(),
-                  [&function](const WallJob& job) {
-                    function.code().host->ghosts(function.kernels().functor, job);
-                  }},
+                  [&function](const WallJob& job) { run_wall(function, job); }},
         site);
+  }
+
+  /// `kernel` was compiled for the functions of `updates`, in that order.
+  void fuse(const Compiled& kernel, const std::vector<const Compiled*>& updates) {
+    std::vector<const void*> direct_steps;
+    direct_steps.reserve(updates.size());
+    for (const Compiled* update : updates) direct_steps.push_back(update->kernels.gpu.direct_step);
+    give_fused_kernel(stages_, kernel.other_gpu_kernel, direct_steps);
   }
 
   Iteration::Outcome iterate(World& world, Iteration& iteration, const Site& site) {
@@ -140,6 +159,7 @@ void bind_step(nb::module_& module) {
       .def("add_once", &Step::add_once)
       .def("add_swap", &Step::add_swap)
       .def("add_wall", &Step::add_wall)
+      .def("fuse", &Step::fuse)
       .def("iterate", &Step::iterate);
 }
 

@@ -2,6 +2,7 @@
 
 import enum
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sundog._graph import Cell, DType, Graph, Node, Read
@@ -124,11 +125,16 @@ def _update(graph: Graph, shape: Shape) -> list[str]:
     ]
 
 
+def _wall(graph: Graph) -> tuple[list[str], str]:
+    """The functor, and the arguments of the templates that take it."""
+    cell_and_rank = f"{_type(graph.inputs[0])}, {graph.rank}"
+    return _functor(graph, [f"Ghost<{cell_and_rank}>"]), f"{cell_and_rank}, Function"
+
+
 def host_source(graph: Graph, shape: Shape, role: Role, vectors: str) -> str:
     if role is Role.WALL:
-        arguments = f"{_type(graph.inputs[0])}, {graph.rank}"
-        body = _functor(graph, [f"Ghost<{arguments}>"])
-        exports = f"wall_exports<{arguments}, Function>()"
+        body, arguments = _wall(graph)
+        exports = f"wall_exports<{arguments}>()"
     else:
         body = _update(graph, shape)
         has_region = str(role is Role.REGION).lower()
@@ -144,9 +150,17 @@ def host_source(graph: Graph, shape: Shape, role: Role, vectors: str) -> str:
     )
 
 
+_GPU_PREAMBLE = ["#include <sundog/python/gpu_kernels.cuh>", *_NAMESPACES]
+
+
 def gpu_source(graph: Graph, shape: Shape, role: Role) -> tuple[str, list[str]]:
-    """The text, and an expression for each of its kernels."""
-    lines = ["#include <sundog/python/gpu_kernels.cuh>", *_NAMESPACES, *_update(graph, shape)]
+    """The text, and an expression for each kernel of GpuKernels, and last for that of a region or
+    a wall."""
+    absent = "&absent_kernel"
+    if role is Role.WALL:
+        body, arguments = _wall(graph)
+        return "\n".join([*_GPU_PREAMBLE, *body, ""]), [absent] * 6 + [f"&wall_kernel<{arguments}>"]
+    lines = [*_GPU_PREAMBLE, *_update(graph, shape)]
     if role is Role.ITERATE:
         lines += [
             "using Design = RegisterPassDesign<Update>;",
@@ -157,4 +171,15 @@ def gpu_source(graph: Graph, shape: Shape, role: Role) -> tuple[str, list[str]]:
             "}",
         ]
     iterates = str(role is Role.ITERATE).lower()
-    return "\n".join([*lines, ""]), [f"kernel<Update, {iterates}, {n}>()" for n in range(6)]
+    kernels = [f"kernel<Update, {iterates}, {n}>()" for n in range(6)]
+    kernels.append("&region_kernel<Update, Shape>" if role is Role.REGION else absent)
+    return "\n".join([*lines, ""]), kernels
+
+
+def fused_gpu_source(graphs: Sequence[Graph]) -> tuple[str, list[str]]:
+    """The same for the one kernel that fuses stages with these functions."""
+    lines = list(_GPU_PREAMBLE)
+    for n, graph in enumerate(graphs):
+        lines += [f"namespace update{n} {{", *_update(graph, Shape.of(graph)), "}"]
+    updates = ", ".join(f"update{n}::Update" for n in range(len(graphs)))
+    return "\n".join([*lines, ""]), [f"&fused_kernel<{updates}>"]

@@ -8,7 +8,7 @@ from sundog._core import Error
 # NVRTC has no standard library but libcu++, which stands in for it.
 _HEADERS = {"cstdio": "", "cstring": ""} | {
     name: f"#include <cuda/std/{name}>\nnamespace std {{ using namespace cuda::std; }}"
-    for name in "array concepts cstddef cstdint limits tuple type_traits utility".split()
+    for name in "array concepts cstddef cstdint limits span tuple type_traits utility".split()
 }
 
 

@@ -4,7 +4,7 @@ import logging
 from functools import cache
 
 from sundog import _core
-from sundog._codegen import Role, Shape, gpu_source, host_source, passed_along
+from sundog._codegen import Role, Shape, fused_gpu_source, gpu_source, host_source, passed_along
 from sundog._graph import Graph
 
 MAX_OUTPUTS = 24
@@ -20,9 +20,16 @@ def compiled(graph: Graph, role: Role, on_gpu: bool) -> _core.Compiled:
     if len(graph.outputs) > MAX_OUTPUTS or len(graph.inputs) > MAX_INPUTS:
         raise ValueError(f"a function reads at most {MAX_INPUTS} arrays, and writes {MAX_OUTPUTS}")
     shape = shape_of(graph)
-    code = _for_gpu(graph, shape, role) if on_gpu else _for_host(graph, shape, role)
+    code = _for_gpu(*gpu_source(graph, shape, role)) if on_gpu else _for_host(graph, shape, role)
     code.set_shape(shape.radii, shape.corners, shape.low, shape.high)
     return code
+
+
+@cache
+def fused_on_gpu(graphs: tuple[Graph, ...]) -> _core.Compiled:
+    """The kernel that fuses stages with these functions, in the place of a region's."""
+    source, kernels = fused_gpu_source(graphs)
+    return _for_gpu(source, ["&absent_kernel"] * 6 + kernels)
 
 
 def _for_host(graph: Graph, shape: Shape, role: Role) -> _core.Compiled:
@@ -41,13 +48,10 @@ def _for_host(graph: Graph, shape: Shape, role: Role) -> _core.Compiled:
         return _core.Compiled.for_host(str(path), aliases)
 
 
-def _for_gpu(graph: Graph, shape: Shape, role: Role) -> _core.Compiled:
+def _for_gpu(source: str, kernels: list[str]) -> _core.Compiled:
     from sundog._cache import entry
     from sundog._gpu_compiler import compile_cubin
 
-    if role in (Role.REGION, Role.WALL):
-        raise NotImplementedError("on a GPU, Python has neither `wall` nor `where=`")
-    source, kernels = gpu_source(graph, shape, role)
     architecture = _core.gpu_architecture()
 
     def compile_it() -> bytes:

@@ -12,7 +12,7 @@ from sundog import _core
 from sundog._codegen import Role
 from sundog._graph import Graph, number_type
 from sundog._grid import Field, Reduction, Temporary
-from sundog._kernels import compiled
+from sundog._kernels import compiled, fused_on_gpu
 from sundog._operands import Operand, Operands
 from sundog._parameters import Parameters
 from sundog._trace import name_of
@@ -78,15 +78,17 @@ class Stage(ABC):
 
 class Prepared:
     """A stage in one call: `trace` may be repeated, then `note`, then `add` when the fields are
-    there. What `add` returns must outlive the step."""
+    there. What `add` returns must outlive the step. `update` gives the function that a pass may
+    fuse, if there is one."""
 
     def __init__(
         self,
         add: Callable[[_core.Step], object],
         trace: Callable[[], None] = lambda: None,
         note: Callable[[], None] = lambda: None,
+        update: Callable[[], tuple[Graph, Role]] | None = None,
     ) -> None:
-        self.add, self.trace, self.note = add, trace, note
+        self.add, self.trace, self.note, self.update = add, trace, note, update
 
 
 class stage(Stage):
@@ -108,14 +110,15 @@ class stage(Stage):
     def _prepare(self, operands: Operands) -> Prepared:
         traced = Traced(operands, self._function, self._args)
         traced.write_to(self._out)
+        role = Role.STEP if self._where is None else Role.REGION
 
         def add(step: _core.Step) -> object:
             region = None if self._where is None else self._box(operands, traced.outputs[0])
-            bound = traced.bound(Role.STEP if region is None else Role.REGION)
+            bound = traced.bound(role)
             step.add_update(*bound, region, self._site)
             return bound
 
-        return Prepared(add, traced.trace, traced.note_reads)
+        return Prepared(add, traced.trace, traced.note_reads, lambda: (traced.graph, role))
 
     def _box(self, operands: Operands, output: Operand) -> tuple[list[int], list[int]]:
         like = (
@@ -254,6 +257,14 @@ class wall(Stage):
             return function
 
         return Prepared(add, lambda: traced.trace(traced.inputs))
+
+
+def fuse_on_gpu(step: _core.Step, stages: Sequence[Prepared]) -> None:
+    """Gives a step the kernel that holds all its functions."""
+    updates = list(dict.fromkeys(each.update() for each in stages if each.update))
+    if updates:
+        kernel = fused_on_gpu(tuple(graph for graph, _ in updates))
+        step.fuse(kernel, [compiled(graph, role, True) for graph, role in updates])
 
 
 def flattened(stages: Any) -> Iterator[Stage]:

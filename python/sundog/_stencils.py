@@ -12,7 +12,7 @@ from sundog import _core
 from sundog._boundary import Boundaries
 from sundog._codegen import Role
 from sundog._operands import Operand, Operands
-from sundog._stages import Stage, Traced, flattened
+from sundog._stages import Stage, Traced, flattened, fuse_on_gpu
 from sundog._world import caller
 
 Stages: TypeAlias = Stage | Sequence["Stages"]
@@ -169,6 +169,8 @@ def _prepare_list(operands: Operands, stages: list[Stage]) -> Callable[[_core.It
     def run(iteration: _core.Iteration) -> Outcome:
         step = _core.Step()
         functions = [each.add(step) for each in prepared]
+        if operands.on_gpu:
+            fuse_on_gpu(step, prepared)
         outcome = step.iterate(operands.world, iteration, caller())
         del functions  # the step has no references of its own to them
         return outcome

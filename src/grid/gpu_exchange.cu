@@ -40,7 +40,12 @@ __device__ Index<3> position_of(Count item, const Index<3>& extents) {
   return {item / columns / rows, item / columns % rows, item % columns};
 }
 
-__device__ void move_item(const ItemCopy& items, std::int64_t item, std::byte* message, CellOp op) {
+struct ItemEnds {
+  std::byte* to;
+  const std::byte* from;
+};
+
+__device__ ItemEnds ends_of(const ItemCopy& items, std::int64_t item, std::byte* message) {
   const Copy& copy = items.copy;
   std::byte* to = copy.to != nullptr ? copy.to : message + copy.message_offset;
   const std::byte* from = copy.from != nullptr ? copy.from : message + copy.message_offset;
@@ -53,8 +58,36 @@ __device__ void move_item(const ItemCopy& items, std::int64_t item, std::byte* m
     from += position[0] * copy.from_strides[0] + position[1] * copy.from_strides[1];
     item = position[2];
   }
-  to += item * copy.to_strides[2];
-  from += item * copy.from_strides[2];
+  return {to + item * copy.to_strides[2], from + item * copy.from_strides[2]};
+}
+
+constexpr int most_at_once = 8;
+
+/// Moves `item`, and those that follow it `stride` apart in the first line of a copy, up to
+/// `most_at_once`. All their loads are under way together. Returns how many there were.
+template <class Word>
+__device__ int move_several(const ItemCopy& items, std::int64_t item, std::int64_t stride,
+                            std::byte* message) {
+  const Copy& copy = items.copy;
+  const auto [to, from] = ends_of(items, item, message);
+  Word words[most_at_once];
+  int count = 0;
+#pragma unroll
+  for (int n = 0; n < most_at_once; ++n) {
+    if (item + n * stride >= copy.extents[2]) break;
+    words[n] = *reinterpret_cast<const Word*>(from + n * stride * copy.from_strides[2]);
+    ++count;
+  }
+#pragma unroll
+  for (int n = 0; n < most_at_once; ++n) {
+    if (n < count) *reinterpret_cast<Word*>(to + n * stride * copy.to_strides[2]) = words[n];
+  }
+  return count;
+}
+
+__device__ void move_item(const ItemCopy& items, std::int64_t item, std::byte* message, CellOp op) {
+  const Copy& copy = items.copy;
+  const auto [to, from] = ends_of(items, item, message);
   if (op != CellOp::assign) return copy.fold(op, to, from);
   const bool likely_there = copy.from_table && copy.to != nullptr;
   if (items.item_bytes == 4 && items.word_bytes == 4 && copy.reflection_count == 0) {
@@ -73,6 +106,19 @@ __device__ void move_item(const ItemCopy& items, std::int64_t item, std::byte* m
   copy.reflect(to);
 }
 
+/// Moves at least `item`, and returns how many of the thread's items it has moved.
+__device__ int move_items(const ItemCopy& items, std::int64_t item, std::int64_t stride,
+                          std::byte* message, CellOp op) {
+  const Copy& copy = items.copy;
+  if (item + stride < copy.extents[2] && items.item_bytes == items.word_bytes &&
+      op == CellOp::assign && copy.reflection_count == 0 && !copy.from_table) {
+    if (items.word_bytes == 4) return move_several<std::uint32_t>(items, item, stride, message);
+    if (items.word_bytes == 8) return move_several<std::uint64_t>(items, item, stride, message);
+  }
+  move_item(items, item, message, op);
+  return 1;
+}
+
 __global__ void __launch_bounds__(block_threads)
     move_groups(const __grid_constant__ ExchangeLaunch launch) {
   follow_earlier_work();
@@ -84,13 +130,14 @@ __global__ void __launch_bounds__(block_threads)
   ItemCopy current = *next++;
   std::int64_t first_item = 0;
   group->turn.await();
-  for (std::int64_t item = std::int64_t{block} * block_threads + threadIdx.x; item < group->items;
-       item += std::int64_t{group->blocks} * block_threads) {
+  const std::int64_t stride = std::int64_t{group->blocks} * block_threads;
+  for (std::int64_t item = std::int64_t{block} * block_threads + threadIdx.x;
+       item < group->items;) {
     while (item >= current.end_item) {
       first_item = current.end_item;
       current = *next++;
     }
-    move_item(current, item - first_item, group->turn.buffer, launch.op);
+    item += stride * move_items(current, item - first_item, stride, group->turn.buffer, launch.op);
   }
   group->turn.finish(group->blocks);
 }

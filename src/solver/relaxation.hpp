@@ -61,10 +61,12 @@ SharedStage relaxation_stage(const Owner& out, const Owner& u, const Owner& f, c
                                  : how.jacobi    ? a.shares[wide]
                                                  : 0);
   }
-  return update_stage<Star<1>>(
-      FieldList<Cells>{{out}},
-      FieldList<Cells, Cells, Repeat<Cells, Axes>...>{{u, f, a.faces[Axes]...}}, relax,
-      std::nullopt, where);
+  using Outputs = FieldList<Cells>;
+  using Inputs = FieldList<Cells, Cells, Repeat<Cells, Axes>...>;
+  SharedStage stage = update_stage<Star<1>>(Outputs{{out}}, Inputs{{u, f, a.faces[Axes]...}}, relax,
+                                            std::nullopt, where);
+  prepare_fusing<Space>({&stage, 1}, Types<UpdateFor<Outputs, Inputs, Star<1>, decltype(relax)>>{});
+  return stage;
 }
 
 template <class T, class Space, int Rank>

@@ -86,6 +86,7 @@ IterateResult take_steps(Stepper& plan, const FieldCore& first, IterateRun run, 
       options.tolerance};
   run.first_step = options.first_step;
   run.rule = rule;
+  run.pauses_at_each_step = steps == 1 || options.callback_every == 1;
 
   Poller poller(first, plan, options);
   IterateResult result;

@@ -27,6 +27,8 @@ class SingleStep {
   virtual ~SingleStep() = default;
 
   virtual void run(const Kernels& kernels, std::int64_t step) = 0;
+  /// For the runs to come on a GPU: see StepLaunch.
+  virtual void set_cancelled(const bool* /*flag*/) {}
   /// A bit for each of the kernels' candidates that is certainly passed along. The inputs and their
   /// ghosts must be ready for that step.
   virtual unsigned find_passed_along(const Kernels& kernels, std::int64_t step) = 0;

@@ -33,6 +33,7 @@ struct IterateRun {
   std::int64_t first_step;
   StopRule rule;
   ProbeLog* probes;
+  bool pauses_at_each_step;  ///< for its end or for a callback
 
   std::span<const OwnedProbe> owned_probes() const {
     return probes != nullptr ? std::span(probes->owned()) : std::span<const OwnedProbe>();

@@ -123,6 +123,14 @@ int resident_threads(int device) {
 
 int shared_bytes(int device) { return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device); }
 
+std::int64_t free_bytes(int device) {
+  use_device(device);
+  std::size_t available = 0;
+  std::size_t total = 0;
+  check_cuda(cudaMemGetInfo(&available, &total), "asking about the GPU");
+  return static_cast<std::int64_t>(available);
+}
+
 Stream create_stream() {
   Stream stream = nullptr;
   check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a CUDA stream");
@@ -140,6 +148,20 @@ unsigned long long capture_id(Stream stream) {
   check_cuda(cudaStreamGetCaptureInfo(stream, &status, &id), "asking about a stream");
   return status == cudaStreamCaptureStatusNone ? 0 : id + 1;
 }
+
+Event create_event() {
+  Event event = nullptr;
+  check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating a CUDA event");
+  return event;
+}
+
+void destroy_event(Event event) noexcept { cudaEventDestroy(event); }
+
+void record(Event event, Stream stream) {
+  check_cuda(cudaEventRecord(event, stream), "recording a CUDA event");
+}
+
+void synchronize(Event event) { check_cuda(cudaEventSynchronize(event), "waiting for the GPU"); }
 
 MemoryKind kind_of(const void* data) {
   cudaPointerAttributes attributes{};

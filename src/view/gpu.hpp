@@ -8,11 +8,14 @@
 
 #include "view/copy_plan.hpp"
 
+struct CUevent_st;
+
 // All that the view layer asks of CUDA. gpu.cpp and gpu_copy.cu implement it; in a build without
 // CUDA no_gpu.cpp does, by throwing.
 namespace sundog::detail::inline view::gpu {
 
 using Stream = CUstream_st*;
+using Event = CUevent_st*;
 
 int current_device();
 void use_device(int device);
@@ -27,12 +30,18 @@ int multiprocessors(int device);
 int resident_threads(int device);
 /// The most shared memory that a block may ask for.
 int shared_bytes(int device);
+std::int64_t free_bytes(int device);
 
 Stream create_stream();
 void destroy_stream(Stream stream) noexcept;
 void synchronize(Stream stream);
 /// Tells one capture of a graph from another; 0 if the stream isn't being captured.
 unsigned long long capture_id(Stream stream);
+
+Event create_event();
+void destroy_event(Event event) noexcept;
+void record(Event event, Stream stream);
+void synchronize(Event event);
 
 /// MemoryKind::host for memory that CUDA doesn't know.
 MemoryKind kind_of(const void* data);

@@ -22,10 +22,15 @@ bool has_context() { return false; }
 int multiprocessors(int) { absent(); }
 int resident_threads(int) { absent(); }
 int shared_bytes(int) { absent(); }
+std::int64_t free_bytes(int) { absent(); }
 Stream create_stream() { absent(); }
 void destroy_stream(Stream) noexcept {}
 void synchronize(Stream) { absent(); }
 unsigned long long capture_id(Stream) { absent(); }
+Event create_event() { absent(); }
+void destroy_event(Event) noexcept {}
+void record(Event, Stream) { absent(); }
+void synchronize(Event) { absent(); }
 MemoryKind kind_of(const void*) { absent(); }
 void* allocate(MemoryKind, std::size_t) { absent(); }
 void free(MemoryKind, void*) noexcept {}

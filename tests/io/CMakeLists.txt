@@ -1,11 +1,10 @@
 sundog_add_test(io_formats UNOPTIMISED CPU formats_test.cpp pending_file_test.cpp)
-sundog_add_test(io UNOPTIMISED CPU field_files_test.cpp shared_files_test.cpp)
-target_link_libraries(io_test PRIVATE PNG::PNG ZLIB::ZLIB)
 if(SUNDOG_HAS_NETCDF)
-  target_sources(io_test PRIVATE netcdf_test.cpp)
-  target_compile_definitions(io_test PRIVATE
-    SUNDOG_NETCDF_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/format_1.nc")
+  set(netcdf_tests netcdf_test.cpp)
+  add_compile_definitions(SUNDOG_NETCDF_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/format_1.nc")
 endif()
+sundog_add_test(io UNOPTIMISED CPU field_files_test.cpp shared_files_test.cpp BOTH ${netcdf_tests})
+target_link_libraries(io_test PRIVATE PNG::PNG ZLIB::ZLIB)
 sundog_test_routes(io)
 
 # The .npy reader under libFuzzer, which only clang has. Built on request: see docs/io.md.

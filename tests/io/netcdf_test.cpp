@@ -14,6 +14,10 @@
 namespace sundog::test {
 namespace {
 
+/// Memory that the host can't reach.
+using Device = std::conditional_t<std::same_as<DefaultMemorySpace, HostSpace>, MockDeviceSpace,
+                                  DefaultMemorySpace>;
+
 struct Parcel {
   std::int32_t kind;
   float mass;
@@ -65,7 +69,7 @@ Attributes some_attributes() {
 
 TEST(Netcdf, AStateComesBackOnAnotherSplitAndItsBytesDependOnNone) {
   in_folder(4, [](Pe& pe, const std::string& folder) {
-    const State<MockDeviceSpace> saved(Grid<3>(pe, {2, 3, 4}, {.pes = {4, 1, 1}}));
+    const State<Device> saved(Grid<3>(pe, {2, 3, 4}, {.pes = {4, 1, 1}}));
     saved.set();
     for (const int compression : {0, 4}) {
       const SaveOptions options{.attributes = some_attributes(), .compression = compression};
@@ -149,7 +153,7 @@ TEST(Attribute, ConvertsOnlyWhatFits) {
 TEST(Series, AnEntryHasTheCellsOfItsTimeAndDropsTheLaterOnes) {
   for (const bool background : {false, true}) {
     in_folder(3, [&](Pe& pe, const std::string& folder) {
-      const Field<int, 2, MockDeviceSpace> u("u", Grid<2>(pe, {4, 5}));
+      const Field<int, 2, Device> u("u", Grid<2>(pe, {4, 5}));
       const auto run = [&](int first, int last) {
         Series series(folder + "run.nc", {.background = background});
         for (int time = first; time <= last; time += 10) {

@@ -3,7 +3,8 @@ sundog_add_test(stencil
   BOTH hazards_test.cpp iterate_test.cpp norms_test.cpp random_stencil_test.cpp systems_test.cpp)
 sundog_test_routes(stencil)
 
-sundog_add_test(stages CPU list_misuse_test.cpp BOTH random_list_test.cpp stages_test.cpp)
+sundog_add_test(stages CPU list_misuse_test.cpp BOTH random_list_test.cpp stages_test.cpp
+  GPU large_list_test.cu)
 sundog_test_routes(stages)
 
 sundog_add_misuse_tests(stencil sundog
@@ -30,6 +31,10 @@ endif()
 if(SUNDOG_HAS_CUDA)
   expect_log(stencil_gpu_log_staged stencil_gpu *.NineteenFloats* "staged in shared memory")
   expect_log(stencil_gpu_log_passed_along stencil_gpu ${passed_along})
+  add_test(NAME stages_gpu_log_fused COMMAND stages_gpu_test --gtest_filter=LargeLists.Square)
+  set_tests_properties(stages_gpu_log_fused PROPERTIES ENVIRONMENT SUNDOG_DEBUG=INFO TIMEOUT 300
+    PASS_REGULAR_EXPRESSION "are fused, [0-9]+ steps per pass[^\n]* in shared memory"
+    SKIP_RETURN_CODE 77 LABELS gpu)
 endif()
 
 if(TARGET CUDA::nvrtc)

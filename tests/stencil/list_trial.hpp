@@ -25,6 +25,16 @@ class ListTrial {
   using Upwind = Mix<Star<1, 0>, std::tuple<B>, W<A, 1>, W<B, 1>>;
   using Leap = Mix<Star<1>, std::tuple<A>, W<A, 0>, W<B, 1>>;
 
+  using As = Field<A, Rank>;
+  using Bs = Field<B, Rank>;
+  template <class Update, class Out, class In>
+  using StageOf = decltype(stage(std::declval<Out>(), std::declval<In>(), typename Update::shape{},
+                                 std::declval<Update>()));
+  /// On a GPU, the type of a list says which updates can be fused.
+  using AnyList =
+      decltype(stages(StageOf<Wide, As, As>(), StageOf<Both, Outputs<As, Bs>, Inputs<As, Bs, As>>(),
+                      StageOf<Upwind, Bs, Inputs<As, Bs>>(), StageOf<Leap, As, Inputs<As, Bs>>()));
+
   /// Of each cell type there are so many variables, of which the last two are Temporaries.
   static constexpr int variables = 4;
   static constexpr bool is_temporary(int v) { return v >= 2; }
@@ -97,7 +107,7 @@ class ListTrial {
       const detail::CurrentInstance instance{OpenMP(pes == 1 ? threads : 1)};
       const Grid<Rank> grid(pe, grid_.cells, {grid_.periodic, pe_grid});
       Actual actual = make_actual(grid, wraps, true);
-      Stages<> list;
+      AnyList list;
       for (const Item& item : items_) list = stages(list, item.stage(actual));
       const View<A**, HostSpace> record("record", steps_, 1);
       IterateOptions options{depth, first_step_, measures ? 3 : 0};

@@ -10,6 +10,7 @@ namespace {
 
 constexpr const char* source = R"(
 #include <sundog/stencil/detail/gpu_analysis.cuh>
+#include <sundog/stencil/detail/gpu_fused.cuh>
 #include <sundog/stencil/detail/gpu_staged_step.cuh>
 #include <sundog/stencil/detail/gpu_stream.cuh>
 #include <sundog/stencil/detail/gpu_tiles.cuh>
@@ -43,7 +44,7 @@ TEST(Nvrtc, CompilesEveryKernelOfAnUpdate) {
             NVRTC_SUCCESS);
   const std::vector kernels{"analysis_kernel<Update, 0>", "direct_step_kernel<Update>",
                             "staged_step_kernel<Update>", "stream_kernel<Update, true>",
-                            "tile_kernel<Update>"};
+                            "tile_kernel<Update>",        "fused_kernel<Update>"};
   for (const char* kernel : kernels)
     ASSERT_EQ(nvrtcAddNameExpression(program, kernel), NVRTC_SUCCESS);
   const std::vector options{"-std=c++20", "-arch=compute_90", "-default-device",

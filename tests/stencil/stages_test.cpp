@@ -185,6 +185,38 @@ TEST(Stages, StopAtTheStepWhoseFieldHasANan) {
   });
 }
 
+struct StopAt {
+  std::int64_t last;
+  SUNDOG_FUNCTION bool operator()(std::int64_t step) const { return step != last; }
+};
+
+struct ShiftAndCount {
+  SUNDOG_FUNCTION double operator()(const Near& u) const { return u(-1) + 1; }
+};
+
+// A GPU has the stages after a `once` launched before its verdict is known.
+TEST(Stages, LeaveOutAllThatFollowsTheOnceWhichStops) {
+  for (const int pes : {1, 2}) {
+    for (const int depth : {0, 1}) {
+      on_pes(pes, [depth](Pe& pe) {
+        const Grid<1> grid(pe, 4, {.periodic = true});
+        const Line u("u", grid, {.halo = 1}), v("v", grid, {.halo = 1});
+        fill(u, u.owned(), [](const Index<1>& i) { return 100.0 * static_cast<double>(i[0]); });
+        const View<double> largest("largest");
+        const auto step = stages(reduction(largest, Max{}, u, Star<0>{}, Value{}), once(StopAt{3}),
+                                 stage(u, u, Star<1, 0>{}, ShiftAndCount{}),
+                                 stage(v, u, Star<1, 0>{}, ShiftAndCount{}), swap_values(u, v));
+        EXPECT_EQ(iterate(step, 9, {.steps_per_pass = depth}).steps, 3);
+        expect_cells(u, {206, 306, 6, 106});
+        expect_cells(v, {305, 5, 105, 205});
+        EXPECT_EQ(on_host(largest)(), 306);
+        EXPECT_EQ(iterate(step, 2, {.steps_per_pass = depth}).steps, 2);
+        expect_cells(u, {210, 310, 10, 110});
+      });
+    }
+  }
+}
+
 struct Add {
   SUNDOG_FUNCTION double operator()(const Here& a, const Here& b) const { return a(0) + b(0); }
 };

@@ -16,11 +16,23 @@ using State = std::array<float, 4>;  // density, the two momenta, energy
 
 constexpr float adiabatic_index = 1.4F;
 
-SUNDOG_FUNCTION float minmod(float a, float b) {
-  if (a > 0 && b > 0) return std::min(a, b);
-  if (a < 0 && b < 0) return std::max(a, b);
-  return 0;
-}
+// Two ways to write the minmod limiter.
+struct Minmod {
+  SUNDOG_FUNCTION float operator()(float a, float b) const {
+    const float smaller = a < b ? a : b;
+    const float larger = a < b ? b : a;
+    if (smaller > 0) return smaller;
+    return larger < 0 ? larger : 0;
+  }
+};
+
+struct MinmodByCases {
+  SUNDOG_FUNCTION float operator()(float a, float b) const {
+    if (a > 0 && b > 0) return std::min(a, b);
+    if (a < 0 && b < 0) return std::max(a, b);
+    return 0;
+  }
+};
 
 struct Side {
   State flux;
@@ -40,8 +52,10 @@ SUNDOG_FUNCTION Side side_of(const State& q, int axis) {
 }
 
 /// The flux between b and c, of four cells in a line.
+template <class Limiter = Minmod>
 SUNDOG_FUNCTION State face_flux(const State& a, const State& b, const State& c, const State& d,
                                 int axis) {
+  const Limiter minmod;
   State left;
   State right;
   for (int v = 0; v < 4; ++v) {
@@ -58,16 +72,17 @@ SUNDOG_FUNCTION State face_flux(const State& a, const State& b, const State& c, 
 }
 
 /// A forward step from `q`, averaged with the state at the start of the time step.
+template <class Limiter>
 struct Stage {
   float dt_by_dx;
   float share_of_start;
 
   SUNDOG_FUNCTION State operator()(const Window<State, 2, 2>& q,
                                    const Window<State, 2, 0>& start) const {
-    const State north = face_flux(q(-2, 0), q(-1, 0), q(0, 0), q(1, 0), 0);
-    const State south = face_flux(q(-1, 0), q(0, 0), q(1, 0), q(2, 0), 0);
-    const State west = face_flux(q(0, -2), q(0, -1), q(0, 0), q(0, 1), 1);
-    const State east = face_flux(q(0, -1), q(0, 0), q(0, 1), q(0, 2), 1);
+    const State north = face_flux<Limiter>(q(-2, 0), q(-1, 0), q(0, 0), q(1, 0), 0);
+    const State south = face_flux<Limiter>(q(-1, 0), q(0, 0), q(1, 0), q(2, 0), 0);
+    const State west = face_flux<Limiter>(q(0, -2), q(0, -1), q(0, 0), q(0, 1), 1);
+    const State east = face_flux<Limiter>(q(0, -1), q(0, 0), q(0, 1), q(0, 2), 1);
     State next = q(0, 0);
     for (int v = 0; v < 4; ++v) {
       next[v] -= dt_by_dx * (south[v] - north[v] + east[v] - west[v]);
@@ -102,6 +117,20 @@ struct Balance {
     return next;
   }
 };
+
+template <class Limiter>
+Program by_two_applies(Pe& pe, std::int64_t n) {
+  const Grid<2> grid(pe, {n, n}, {.periodic = true});
+  const Field<State, 2, Space> q("q", grid, {.halo = 2});
+  const Field<State, 2, Space> predicted("predicted", grid, {.halo = 2});
+  const auto advance = [=](int steps) {
+    for (int step = 0; step < steps; ++step) {
+      sundog::apply(predicted, inputs(q, q), Star<2>{}, Stage<Limiter>{0.1F, 0});
+      sundog::apply(q, inputs(predicted, q), Star<2>{}, Stage<Limiter>{0.1F, 0.5F});
+    }
+  };
+  return {{array_of<float>(q)}, advance};
+}
 
 }  // namespace
 
@@ -140,17 +169,9 @@ Program euler2d_fluxes_by_stages(Space, Pe& pe, std::int64_t n) {
   return {{array_of<float>(q)}, [=](int steps) { iterate(heun, steps); }};
 }
 
-Program euler2d(Space, Pe& pe, std::int64_t n) {
-  const Grid<2> grid(pe, {n, n}, {.periodic = true});
-  const Field<State, 2, Space> q("q", grid, {.halo = 2});
-  const Field<State, 2, Space> predicted("predicted", grid, {.halo = 2});
-  const auto advance = [=](int steps) {
-    for (int step = 0; step < steps; ++step) {
-      sundog::apply(predicted, inputs(q, q), Star<2>{}, Stage{0.1F, 0});
-      sundog::apply(q, inputs(predicted, q), Star<2>{}, Stage{0.1F, 0.5F});
-    }
-  };
-  return {{array_of<float>(q)}, advance};
+Program euler2d(Space, Pe& pe, std::int64_t n) { return by_two_applies<Minmod>(pe, n); }
+Program euler2d_with_cases(Space, Pe& pe, std::int64_t n) {
+  return by_two_applies<MinmodByCases>(pe, n);
 }
 
 }  // namespace sundog::bench::solvers

@@ -37,6 +37,7 @@ Program fdtd2d_by_stages(Space, Pe& pe, std::int64_t n);
 Program rk4(Space, Pe& pe, std::int64_t n);
 Program rk4_by_stages(Space, Pe& pe, std::int64_t n);
 Program euler2d(Space, Pe& pe, std::int64_t n);
+Program euler2d_with_cases(Space, Pe& pe, std::int64_t n);
 Program euler2d_fluxes(Space, Pe& pe, std::int64_t n);
 Program euler2d_fluxes_by_stages(Space, Pe& pe, std::int64_t n);
 Program lbm3d(Space, Pe& pe, std::int64_t n);

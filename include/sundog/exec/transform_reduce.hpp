@@ -17,10 +17,11 @@ auto reducer_for(const Op& op) {
   return detail::bind<ValueOf<Body, rank_of<D>>, Location<D>>(op);
 }
 
-/// transform_reduce without the last step: returns the accumulator of `reducer_for`.
-template <ExecutionSpace Exec, Domain D, class Op, class Body>
+/// transform_reduce without the last step: returns the accumulator of `reducer_for`. On a GPU, if
+/// it is given a place in that GPU's reach, it only enqueues the storing of the result there.
+template <ExecutionSpace Exec, Domain D, class Op, class Body, class... Place>
 auto accumulate(const Exec& exec, const D& domain, const Op& op, const Body& body,
-                std::string_view label = {}) {
+                std::string_view label = {}, Place*... to) {
   const auto reducer = reducer_for<D, Body>(op);
   if constexpr (can_build<Exec>()) {
     using Counter = typename SignatureOf<Body, rank_of<D>>::Counter;
@@ -29,9 +30,9 @@ auto accumulate(const Exec& exec, const D& domain, const Op& op, const Body& bod
     loop.check_fits<Counter>(box);
     return with_fastest_axis<Exec>(box, [&](auto axis) {
       return launch_reduce<Counter, decltype(axis)::value, BodyReturns<Location<D>>>(
-          exec, loop, box, reducer, body);
+          exec, loop, box, reducer, body, to...);
     });
-  } else {
+  } else if constexpr (sizeof...(Place) == 0) {
     return identity(reducer);
   }
 }

@@ -50,10 +50,37 @@ namespace detail::inline stencil {
 template <class Operand>
 using StagesOn = Stages<typename FirstOf<Operand>::memory_space>;
 
+/// A list on a GPU, whose type tells `stages` which updates to compile into one kernel. It may be
+/// given any other list: a stage of another type then keeps the kernel that it came with.
+template <class Space, class Updates>
+class StagesWith : public Stages<Space> {
+ public:
+  StagesWith() = default;
+  StagesWith(const Stages<Space>& any) : Stages<Space>(any) {}  // NOLINT(*-explicit-*)
+};
+
+template <class Space, class Updates>
+using ListOf = std::conditional_t<OnHost<typename Space::execution_space> || Updates::size == 0,
+                                  Stages<Space>, StagesWith<Space, Updates>>;
+
+template <class Out, class In, class Shape, class F>
+using StageOf = ListOf<typename FirstOf<Out>::memory_space, Types<UpdateFor<Out, In, Shape, F>>>;
+
+/// `Known`, and then the updates of the items that it lacks.
+template <class Known, class... Items>
+struct UpdatesIn : std::type_identity<Known> {};
+template <class Known, class Item, class... Rest>
+struct UpdatesIn<Known, Item, Rest...> : UpdatesIn<Known, Rest...> {};
+template <class... Known, class Space, class U, class... More, class... Rest>
+struct UpdatesIn<Types<Known...>, StagesWith<Space, Types<U, More...>>, Rest...>
+    : UpdatesIn<
+          std::conditional_t<(std::same_as<U, Known> || ...), Types<Known...>, Types<Known..., U>>,
+          StagesWith<Space, Types<More...>>, Rest...> {};
+
 template <class... Items>
 struct ListSpace : std::type_identity<DefaultMemorySpace> {};
-template <class Space, class... Rest>
-struct ListSpace<Stages<Space>, Rest...> : std::type_identity<Space> {};
+template <class List, class... Rest>
+struct ListSpace<List, Rest...> : std::type_identity<typename List::memory_space> {};
 template <class F, class... Rest>
 struct ListSpace<Once<F>, Rest...> : ListSpace<Rest...> {};
 
@@ -69,28 +96,31 @@ void append(std::vector<SharedStage>& list, const Once<F>& once) {
 
 }  // namespace detail::inline stencil
 
-/// Joins stages, and other lists, in order.
+/// Joins stages, and other lists, in order. The result converts to `Stages`. On a GPU, stages can
+/// be fused if one call has seen them all before they were converted.
 template <class... Items>
 auto stages(const Items&... items) {
   using Space = typename detail::ListSpace<Items...>::type;
   std::vector<detail::SharedStage> list;
   (detail::stencil::append<Space>(list, items), ...);
-  return Stages<Space>(std::move(list));
+  using Updates = typename detail::UpdatesIn<detail::Types<>, Items...>::type;
+  detail::prepare_fusing<Space>(list, Updates{});
+  return detail::ListOf<Space, Updates>(Stages<Space>(std::move(list)));
 }
 
 /// Means the call of `apply` that has the same arguments. Unlike that, it may read its own outputs
 /// at any radius, and sees their values from before the stage.
 template <StageOperand Out, StageOperand In, StencilShape Shape, class F>
-detail::StagesOn<Out> stage(const Out& out, const In& in, Shape, const F& update,
-                            detail::SourceLine where = {}) {
+detail::StageOf<Out, In, Shape, F> stage(const Out& out, const In& in, Shape, const F& update,
+                                         detail::SourceLine where = {}) {
   return detail::StagesOn<Out>({detail::update_stage<Shape>(
       detail::as_list(out), detail::as_list(in), update, std::nullopt, where)});
 }
 
 template <StageOperand Out, StageOperand In, StencilShape Shape, class F>
-detail::StagesOn<Out> stage(const Out& out, const In& in, Shape, const F& update,
-                            const StageOptions<detail::FirstOf<Out>::rank>& options,
-                            detail::SourceLine where = {}) {
+detail::StageOf<Out, In, Shape, F> stage(const Out& out, const In& in, Shape, const F& update,
+                                         const StageOptions<detail::FirstOf<Out>::rank>& options,
+                                         detail::SourceLine where = {}) {
   std::optional<Box<3>> region;
   if (options.where) region = detail::widen(*options.where);
   return detail::StagesOn<Out>({detail::update_stage<Shape>(

@@ -18,9 +18,7 @@ HostTile::HostTile(const PassSchedule& schedule, const HostTiling& tiling)
       indent_(schedule.margins().low),
       bypass_cache_(tiling.bypass_cache),
       rings_(schedule.rings().size()) {
-  for (int axis = 3 - schedule.rank(); axis < 3; ++axis) {
-    if (schedule.grid().periodic(axis)) period_[axis] = schedule.grid().domain().high[axis];
-  }
+  period_ = schedule.period();
   for (int v = 0; v < std::ssize(schedule.program().variables); ++v)
     in_place_.push_back(schedule.stores_in_place(v));
   indent_[2] = round_up(indent_[2], cache_line_bytes);

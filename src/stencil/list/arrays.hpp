@@ -12,6 +12,12 @@ namespace sundog::detail::inline stencil {
 /// known by numbers, which are the same on all PEs, and get their memory when first asked for.
 class ListArrays {
  public:
+  struct Place {
+    int present;
+    int spare;
+  };
+  using Places = std::vector<Place>;
+
   /// Arrays needn't hold ghosts if only passes read any.
   ListArrays(const StageList& list, bool hold_ghosts);
 
@@ -28,14 +34,13 @@ class ListArrays {
   /// Makes the spare array, which has just been written, the present one.
   void flip(int variable);
   void swap(int a, int b);
+  const Places& places() const { return places_; }
+  /// Takes back flips and swaps whose stages have written nothing.
+  void return_to(const Places& places) { places_ = places; }
   /// Leaves each written field's values in its own storage.
   void finish();
 
  private:
-  struct Place {
-    int present;
-    int spare;
-  };
   struct Array {
     std::optional<Storage> storage;
     bool has_user_ghosts = false;
@@ -50,7 +55,7 @@ class ListArrays {
   bool hold_ghosts_;
   bool has_end_points_ = false;
   std::vector<Array> arrays_;
-  std::vector<Place> places_;
+  Places places_;
   std::int64_t beginnings_ = 0;
 };
 

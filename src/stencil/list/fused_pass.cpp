@@ -34,6 +34,7 @@ FusedPass::FusedPass(const StageList& list, const PassSchedule& schedule, ListAr
   const Team& team = list.grid().team();
   std::vector<Box<3>> blocks(team.size());
   for (int pe = 0; pe < team.size(); ++pe) blocks[pe] = schedule.block_of(pe);
+  const bool on_gpu = runs_on_gpu(list.kind());
   std::vector<GhostRequest> lasting;
   agree(team, call, [&] {
     for (int v = 0; v < std::ssize(list.variables()); ++v) {
@@ -43,22 +44,27 @@ FusedPass::FusedPass(const StageList& list, const PassSchedule& schedule, ListAr
           *variable.field, [blocks](int pe) { return blocks[pe]; }, ghosts.value_or(Margins{}),
           ghosts ? readable(schedule.program(), v) : Box<3>());
       if (schedule.value_after(0, v) != PassSchedule::none) stored_.push_back(v);
+      if (on_gpu && schedule.stores_where_neighbours_load(v)) flipped_.push_back(v);
       if (!ghosts) continue;
       const auto is_its = [&](int load) { return schedule.values()[load].variable == v; };
       if (std::ranges::any_of(schedule.loads(), is_its)) loaded_.push_back(v);
       lasting.push_back(variable.is_written ? halo.request({}, WhichGhosts::constant)
                                             : halo.request(arrays.cells(arrays.present(v))));
     }
-    engine_ = make_host_engine(schedule, fields_);
+    engine_ = (on_gpu ? make_fused_gpu_engine : make_host_engine)(schedule, fields_);
   });
   if (!lasting.empty()) lasting_ = make_exchange(call, lasting);
+}
+
+int FusedPass::target(int variable) const {
+  return has(flipped_, variable) ? arrays_.spare(variable) : arrays_.present(variable);
 }
 
 int FusedPass::side(const Call& call) {
   std::vector<int> key;
   key.reserve(loaded_.size() + stored_.size());
   for (const int variable : loaded_) key.push_back(arrays_.present(variable));
-  for (const int variable : stored_) key.push_back(arrays_.present(variable));
+  for (const int variable : stored_) key.push_back(target(variable));
   if (const auto known = sides_.find(key); known != sides_.end()) return known->second;
 
   std::vector<PassField> fields;
@@ -66,8 +72,8 @@ int FusedPass::side(const Call& call) {
   agree(list_.grid().team(), call, [&] {
     for (int v = 0; v < std::ssize(halos_); ++v) {
       const Cells source = has(loaded_, v) ? arrays_.cells(arrays_.present(v)) : Cells{};
-      const Cells target = has(stored_, v) ? arrays_.cells(arrays_.present(v)) : Cells{};
-      fields.push_back(halos_[v].between(source, target));
+      const Cells result = has(stored_, v) ? arrays_.cells(target(v)) : Cells{};
+      fields.push_back(halos_[v].between(source, result));
       if (has(loaded_, v) && list_.variables()[v].is_written)
         requests.push_back(halos_[v].request(source, WhichGhosts::changing));
     }
@@ -77,18 +83,20 @@ int FusedPass::side(const Call& call) {
   return sides_[key] = static_cast<int>(fields_.size()) - 1;
 }
 
-void FusedPass::run(const IterateRun& run, std::int64_t done, int depth, bool records_probes) {
+void FusedPass::run(const IterateRun& run, std::int64_t done, int depth, bool records_probes,
+                    const bool* cancelled) {
   if (lasting_ && lasting_since_ != arrays_.beginnings()) {
     lasting_->start_and_finish();
     lasting_since_ = arrays_.beginnings();
   }
-  const Pass pass{side(run.call), depth, run.first_step + done, run.probe_rows(done)};
+  const Pass pass{side(run.call), depth, run.first_step + done, run.probe_rows(done), 0, cancelled};
   engine_->set_probes(records_probes ? run.owned_probes() : std::span<const OwnedProbe>());
   Exchange* const exchange = exchanges_[pass.side].get();
   if (exchange != nullptr) exchange->start();
   engine_->run_interior(run.kernels, pass);
   if (exchange != nullptr) exchange->finish();
   engine_->run_rim(run.kernels, pass);
+  for (const int variable : flipped_) arrays_.flip(variable);
 }
 
 std::string FusedPass::describe() const {

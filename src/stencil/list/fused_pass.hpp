@@ -13,7 +13,8 @@
 
 namespace sundog::detail::inline stencil {
 
-/// Several stages, of one step or of more, as one exchange and one pass over memory, in place.
+/// Several stages, of one step or of more, as one exchange and one pass over memory. A CPU takes it
+/// in place; on a GPU, what neighbouring tiles read goes to its spare array.
 class FusedPass {
  public:
   /// Collective. The list and the arrays must outlive this.
@@ -21,12 +22,16 @@ class FusedPass {
             const Call& call);
 
   /// Collective. Takes the stages through the `depth` steps that follow `done` others, and records
-  /// the probes of each step if told to.
-  void run(const IterateRun& run, std::int64_t done, int depth, bool records_probes);
+  /// the probes of each step if told to. `cancelled` is as in StepLaunch.
+  void run(const IterateRun& run, std::int64_t done, int depth, bool records_probes,
+           const bool* cancelled = nullptr);
+
+  bool works_in_place() const { return flipped_.empty(); }
 
   std::string describe() const;
 
  private:
+  int target(int variable) const;
   /// The number of the side for the arrays that the variables now lie in.
   int side(const Call& call);
 
@@ -34,6 +39,7 @@ class FusedPass {
   ListArrays& arrays_;
   std::vector<int> loaded_;
   std::vector<int> stored_;
+  std::vector<int> flipped_;           ///< those of them that go to their spare arrays
   std::vector<DeepHalo> halos_;        ///< of each variable
   std::unique_ptr<Exchange> lasting_;  ///< of the ghosts that no stage changes
   std::int64_t lasting_since_ = 0;     ///< in ListArrays::beginnings

@@ -18,7 +18,7 @@ StageList agreed_list(const ListCall& call) {
 }
 
 /// The choice of the first PE that has cells. Exchanges follow from it, so all must take it.
-Fusion agree_on_fusion(const StageList& list, int wanted, const Call& call) {
+Fusion agree_on_fusion(const StageList& list, FusionRequest wanted, const Call& call) {
   const GridCore& grid = list.grid();
   int chooser = 0;
   while (chooser + 1 < grid.team().size() && grid.owned_by(chooser).empty()) ++chooser;
@@ -47,7 +47,7 @@ ListPlan::ListPlan(const ListCall& call)
   });
 }
 
-void ListPlan::plan(const IterateRun& run, int wanted) {
+void ListPlan::plan(const IterateRun& run, FusionRequest wanted) {
   planned_for_.reset();
   pieces_.clear();
   const Fusion fusion = agree_on_fusion(list_, wanted, run.call);
@@ -83,22 +83,40 @@ void ListPlan::log(const IterateRun& run) const {
 
 void ListPlan::begin(const IterateRun& run, int wanted) {
   arrays_.begin();
-  if (planned_for_ != wanted) plan(run, wanted);
+  const FusionRequest request{wanted, run.pauses_at_each_step && runs_on_gpu(list_.kind())};
+  if (planned_for_ != request) plan(run, request);
+}
+
+bool ListPlan::has_stopped() {
+  const std::optional<ListArrays::Places> places = std::exchange(places_at_once_, std::nullopt);
+  if (!places || !verdict_->has_stopped()) return false;
+  arrays_.return_to(*places);
+  return true;
 }
 
 bool ListPlan::take_step(const IterateRun& run, std::int64_t done) {
+  places_at_once_.reset();
   for (const Piece& piece : pieces_) {
     const PassStage& stage = list_.items()[piece.first].stage;
+    const auto* once = std::get_if<OnceStage>(&run.stages[stage.kernels]->action);
+    if ((once != nullptr || (piece.single && !piece.single->can_be_cancelled())) && has_stopped())
+      return false;
+    const bool* cancelled = places_at_once_ ? verdict_->cancelled() : nullptr;
     if (piece.pass) {
-      piece.pass->run(run, done, 1, false);
+      piece.pass->run(run, done, 1, false, cancelled);
     } else if (piece.single) {
-      piece.single->run(run, done);
-    } else if (const auto* once = std::get_if<OnceStage>(&run.stages[stage.kernels]->action)) {
-      if (!once->run(run.first_step + done)) return false;
-    } else {
+      piece.single->run(run, done, cancelled);
+    } else if (once == nullptr) {
       arrays_.swap(stage.outputs[0], stage.outputs[1]);
+    } else if (once->enqueue) {
+      if (!verdict_) verdict_ = std::make_unique<LateVerdict>();
+      verdict_->ask(*once, run.first_step + done);
+      places_at_once_ = arrays_.places();
+    } else if (!once->run(run.first_step + done)) {
+      return false;
     }
   }
+  if (has_stopped()) return false;
   if (run.probes != nullptr)
     run.probes->record(done, arrays_.cells(arrays_.present(run.probes->state())));
   return true;
@@ -124,9 +142,13 @@ StepsTaken ListPlan::take_steps(const IterateRun& run, StepRange range) {
   std::int64_t done = range.done;
   const std::int64_t end = range.end - (range.measured ? 1 : 0);
   if (depth_ > 1) {
-    for (std::int64_t passes = divide_up(end - done, depth_); passes > 0; --passes) {
+    FusedPass& pass = *pieces_.front().pass;
+    std::int64_t passes = divide_up(end - done, depth_);
+    // One pass more takes less than a copy back from the spare arrays.
+    if (!pass.works_in_place() && passes < end - done) passes += passes % 2;
+    for (; passes > 0; --passes) {
       const auto depth = static_cast<int>(divide_up(end - done, passes));
-      pieces_.front().pass->run(run, done, depth, true);
+      pass.run(run, done, depth, true);
       done += depth;
     }
   }

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "stencil/list/fused_pass.hpp"
+#include "stencil/list/late_verdict.hpp"
+#include "stencil/list/planner.hpp"
 #include "stencil/list/single_stage.hpp"
 #include "stencil/workspace.hpp"
 
@@ -39,20 +41,25 @@ class ListPlan final : public KeptPlan, public Stepper {
     std::unique_ptr<SingleStage> single;  ///< of one update or reduction
   };
 
-  void plan(const IterateRun& run, int wanted);
+  void plan(const IterateRun& run, FusionRequest wanted);
   void log(const IterateRun& run) const;
   StepsTaken take_steps(const IterateRun& run, StepRange range);
   /// False if a `once` has ended the call.
   bool take_step(const IterateRun& run, std::int64_t done);
+  /// Whether a `once` that the host has run ahead of ended the call. If so, undoes what followed
+  /// it.
+  bool has_stopped();
   void keep_states(const Call& call);
 
   StageList list_;
   ListArrays arrays_;
   std::vector<const FieldCore*> states_;
-  std::optional<int> planned_for_;  ///< a wanted depth
+  std::optional<FusionRequest> planned_for_;
   std::vector<Piece> pieces_;
   int depth_ = 1;
   std::vector<Storage> before_;  ///< each state before the last measured step
+  std::unique_ptr<LateVerdict> verdict_;
+  std::optional<ListArrays::Places> places_at_once_;  ///< while its verdict is open
 };
 
 }  // namespace sundog::detail::inline stencil

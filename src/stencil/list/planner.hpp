@@ -18,8 +18,17 @@ struct Fusion {
 /// where it can be for a field that lacks ghosts, which would else be copied to a twin and back.
 bool reads_ghosts_only_in_passes(const StageList& list);
 
-/// Not collective: what is fastest for this PE's block. If `wanted` is above 0, all that can be
-/// fused is, with as many steps to a pass as can be, up to that number.
-Fusion choose_fusion(const StageList& list, int wanted);
+struct FusionRequest {
+  /// If above 0, all that can be fused is, with as many steps to a pass as can be, up to this.
+  int depth = 0;
+  /// Whether the fields must be back in their own arrays after each step. It counts on a GPU, where
+  /// a pass leaves them in their spare ones.
+  bool one_step = false;
+
+  friend bool operator==(const FusionRequest&, const FusionRequest&) = default;
+};
+
+/// Not collective: what is fastest for this PE's block.
+Fusion choose_fusion(const StageList& list, FusionRequest request);
 
 }  // namespace sundog::detail::inline stencil

@@ -19,10 +19,7 @@ SingleStage::SingleStage(const StageList& list, const ListItem& item, ListArrays
     }
     return widest;
   };
-  for (const int output : stage_.outputs) {
-    const int input = widest_input(output);
-    in_place_.push_back(input < 0 || layout_.radii[input] == 0);
-  }
+  for (const int output : stage_.outputs) in_place_.push_back(!reads_around(stage_, output));
   for (int i = 0; i < std::ssize(stage_.inputs); ++i) {
     const FieldCore& field = *layout_.inputs[i];
     if (widest_input(stage_.inputs[i]) != i || (layout_.radii[i] == 0 && !layout_.overruns(field)))
@@ -135,7 +132,14 @@ void SingleStage::update_region(const UpdateStage& update, const Variant& varian
   }
 }
 
-void SingleStage::run(const IterateRun& run, std::int64_t done) {
+bool SingleStage::can_be_cancelled() const {
+  return !stage_.outputs.empty() && !stage_.region &&
+         std::ranges::none_of(ghost_sources_, [](const GhostSource& source) {
+           return source.with_functions != nullptr;
+         });
+}
+
+void SingleStage::run(const IterateRun& run, std::int64_t done, const bool* cancelled) {
   const std::int64_t step = run.first_step + done;
   Variant& planned = variant(run.call);
   if (planned.lasting && planned.lasting_since != arrays_.beginnings()) {
@@ -155,6 +159,7 @@ void SingleStage::run(const IterateRun& run, std::int64_t done) {
   } else if (stage_.region) {
     update_region(std::get<UpdateStage>(action), planned, step);
   } else {
+    planned.step->set_cancelled(cancelled);
     planned.step->run(run.kernels[stage_.kernels], step);
     for (std::size_t o = 0; o < in_place_.size(); ++o) {
       if (!in_place_[o]) arrays_.flip(stage_.outputs[o]);

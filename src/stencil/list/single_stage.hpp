@@ -18,8 +18,12 @@ class SingleStage {
   /// The arguments must outlive this.
   SingleStage(const StageList& list, const ListItem& item, ListArrays& arrays);
 
-  /// Collective. Runs the stage of the step that follows `done` others.
-  void run(const IterateRun& run, std::int64_t done);
+  /// Collective. Runs the stage of the step that follows `done` others. `cancelled` is as in
+  /// StepLaunch, and null unless the stage can be.
+  void run(const IterateRun& run, std::int64_t done, const bool* cancelled);
+
+  /// Whether the engine's step is all that writes cells, or calls the user's functions.
+  bool can_be_cancelled() const;
 
  private:
   /// An input whose ghosts are read.

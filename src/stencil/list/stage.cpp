@@ -73,6 +73,21 @@ SharedStage make_stage(Stage::Action action, std::shared_ptr<const void> functor
       Stage{std::move(action), std::move(functor), to_string(where), std::move(signature)});
 }
 
+void give_fused_kernel(std::span<SharedStage> stages, const void* kernel,
+                       std::span<const void* const> direct_steps) {
+  for (SharedStage& stage : stages) {
+    const auto* update = std::get_if<UpdateStage>(&stage->action);
+    if (update == nullptr || update->kernels.gpu.fused.kernel == kernel) continue;
+    const auto known = std::ranges::find(direct_steps, update->kernels.gpu.direct_step);
+    if (known == direct_steps.end()) continue;
+    Stage changed = *stage;
+    FusedUpdate& fused = std::get<UpdateStage>(changed.action).kernels.gpu.fused;
+    fused.kernel = kernel;
+    fused.number = static_cast<int>(known - direct_steps.begin());
+    stage = std::make_shared<const Stage>(std::move(changed));
+  }
+}
+
 const StageStencil* stencil_of(const Stage& stage) {
   if (const auto* update = std::get_if<UpdateStage>(&stage.action)) return &update->stencil;
   const auto* reduction = std::get_if<ReductionStage>(&stage.action);

@@ -71,7 +71,8 @@ StageList::StageList(StageSpan stages) {
   for (int place = 0; place < std::ssize(stages); ++place) {
     const Stage& stage = *stages[place];
     const std::string name = "iterate: " + name_of(stages, place);
-    Key& key = keys_.emplace_back(Key{stage.signature, fields_of(stage)});
+    Key& key =
+        keys_.emplace_back(Key{stage.signature, fields_of(stage), kernels_of(stage).gpu.fused});
     for (const FieldCore* field : key.fields) variable_of(*field, name);
     walls.resize(variables_.size());
 
@@ -109,7 +110,7 @@ void StageList::add_stencil(const Stage& stage, int place,
   const StencilLayout& layout = *keys_.back().layout;
   const auto* update = std::get_if<UpdateStage>(&stage.action);
   ListItem item{update != nullptr ? Kind::update : Kind::reduction,
-                {.layout = &layout, .kernels = place}};
+                {.layout = &layout, .kernels = place, .fused = keys_.back().fused}};
   for (const FieldCore* field : layout.inputs) {
     item.stage.inputs.push_back(variable_of(*field, ""));
     item.stage.walls.push_back(walls[item.stage.inputs.back()]);
@@ -122,6 +123,14 @@ void StageList::add_stencil(const Stage& stage, int place,
     if (variable.has_user_ghosts || !has_only_untouched_walls(field))
       item.obstacle = concat("it reads untouched ghosts of \"", field.label(), "\"");
   });
+  if (layout.on_gpu()) {
+    if (item.stage.fused.kernel == nullptr) item.obstacle = "no call of `stages` has seen its type";
+    for (std::size_t i = 0; i < item.stage.inputs.size(); ++i) {
+      const bool has_ghosts = layout.radii[i] > 0 || layout.overruns(*layout.inputs[i]);
+      if (has_ghosts && item.stage.walls[i] != WallFunctions{})
+        item.obstacle = concat("it reads a `wall` of \"", layout.inputs[i]->label(), "\"");
+    }
+  }
   if (update == nullptr) {
     item.obstacle = "it is a reduction";
   } else {
@@ -228,6 +237,7 @@ bool StageList::matches(StageSpan stages) const {
   return std::ranges::equal(keys_, stages, [](const Key& key, const SharedStage& stage) {
     const StageStencil* stencil = stencil_of(*stage);
     return key.signature == stage->signature && key.fields == fields_of(*stage) &&
+           key.fused == kernels_of(*stage).gpu.fused &&
            (stencil == nullptr || (stencil->input_forms == key.layout->input_forms &&
                                    stencil->output_forms == key.layout->output_forms &&
                                    stencil->most_read == key.layout->most_read));
@@ -240,15 +250,21 @@ PassProgram StageList::program(int first, int last) const {
   for (int v = 0; v < std::ssize(variables_); ++v) {
     PassVariable& variable = program.variables.emplace_back(
         PassVariable{.field = variables_[v].field, .stored_over = v});
-    if (!variables_[v].is_temporary()) continue;
     const auto writes = [v](const ListItem& item) { return has(item.stage.outputs, v); };
     const auto names = [&](const ListItem& item) {
       return writes(item) || has(item.stage.inputs, v);
     };
-    variable.has_values = std::any_of(items_.begin(), items_.begin() + first, writes);
     const auto next = std::find_if(items_.begin() + last, items_.end(), names);
-    variable.is_kept = next != items_.end() && (has(next->stage.inputs, v) || next->stage.region ||
-                                                next->kind == Kind::swap);
+    const bool is_overwritten = next != items_.end() && !has(next->stage.inputs, v) &&
+                                !next->stage.region && next->kind != Kind::swap;
+    if (variables_[v].is_temporary()) {
+      variable.has_values = std::any_of(items_.begin(), items_.begin() + first, writes);
+      variable.is_kept = next != items_.end() && !is_overwritten;
+    } else {
+      // A field must have its values wherever a `once` may end the call.
+      const auto may_stop = [](const ListItem& item) { return item.kind == Kind::once; };
+      variable.is_kept = !is_overwritten || std::any_of(items_.begin() + last, next, may_stop);
+    }
   }
   return program;
 }

@@ -58,6 +58,7 @@ class StageList {
   struct Key {
     std::string signature;
     std::vector<const FieldCore*> fields;
+    FusedUpdate fused;
     std::unique_ptr<StencilLayout> layout;
   };
 

@@ -14,6 +14,8 @@ namespace sundog::detail::inline stencil {
 struct OwnedProbe {
   Index<3> point;
   int column;  ///< its place in a row of ProbeRows
+
+  friend bool operator==(const OwnedProbe&, const OwnedProbe&) = default;
 };
 
 inline constexpr int max_pass_depth = 64;
@@ -24,7 +26,8 @@ struct Pass {
   int depth = 0;
   std::int64_t step = 0;
   ProbeRows rows;
-  std::uint64_t measured = 0;  ///< a bit for each step whose change is to be summed roughly
+  std::uint64_t measured = 0;       ///< a bit for each step whose change is to be summed roughly
+  const bool* cancelled = nullptr;  ///< as in StepLaunch
 };
 
 /// The fields of a pass, for each set of arrays that it may find them in.
@@ -57,8 +60,10 @@ class PassEngine {
 int host_depth(const StencilLayout& layout, int wanted);
 int gpu_depth(const StencilLayout& layout, const RegisterPassLimits& stream, int wanted);
 
-// The layouts and the fields must outlive the engine. On a CPU, more sides may be added later.
+// The layouts and the fields must outlive the engine. Given a schedule, it takes sides that are
+// added later too.
 std::unique_ptr<PassEngine> make_host_engine(PassSchedule schedule, const PassFields& fields);
+std::unique_ptr<PassEngine> make_fused_gpu_engine(PassSchedule schedule, const PassFields& fields);
 std::unique_ptr<PassEngine> make_gpu_engine(const StencilLayout& layout, const PassFields& fields,
                                             int depth, const RegisterPassLimits& stream);
 

@@ -2,6 +2,13 @@
 
 namespace sundog::detail::inline stencil {
 
+bool reads_around(const PassStage& stage, int variable) {
+  for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
+    if (stage.inputs[i] == variable && stage.layout->radii[i] > 0) return true;
+  }
+  return false;
+}
+
 PassProgram program_of_iterate(const StencilLayout& layout) {
   PassProgram program{.stages = {{.layout = &layout}}, .is_measured = true};
   PassStage& stage = program.stages.front();

@@ -19,7 +19,11 @@ struct PassStage {
   std::vector<WallFunctions> walls;  ///< of each input
   std::optional<Box<3>> region;      ///< outside it the outputs keep their values
   int kernels = 0;
+  FusedUpdate fused;  ///< on a GPU
 };
+
+/// Whether a stage reads a variable at any other cell than the one that it computes.
+bool reads_around(const PassStage& stage, int variable);
 
 struct PassVariable {
   const FieldCore* field = nullptr;

@@ -13,6 +13,11 @@ void cover(std::optional<Margins>& margins, const Margins& more) {
   margins->cover(more);
 }
 
+/// A GPU takes all cells whole, and lists no forms.
+CellForm form_of(const std::vector<CellForm>& forms, std::size_t field) {
+  return forms.empty() ? CellForm{} : forms[field];
+}
+
 /// Whether a variable's ghosts may differ from those that came with a value from memory.
 bool changes_walls(const PassProgram& program, int variable) {
   return std::ranges::any_of(program.stages, [&](const PassStage& stage) {
@@ -106,11 +111,11 @@ void PassSchedule::add_task(int number, int step, Bindings& bindings) {
   Task task{number, step, layout.domain(), layout.end_points()};
   task.in_place = program_.writes_in_place;
   for (int i = 0; i < std::ssize(stage.inputs); ++i) {
-    task.reads.push_back(read_of(stage, i, get(stage.inputs[i], layout.input_forms[i])));
+    task.reads.push_back(read_of(stage, i, get(stage.inputs[i], form_of(layout.input_forms, i))));
   }
   for (std::size_t o = 0; o < stage.outputs.size(); ++o) {
     const int variable = stage.outputs[o];
-    const CellForm form = layout.output_forms[o];
+    const CellForm form = form_of(layout.output_forms, o);
     task.replaces.push_back(stage.region ? get(variable, form) : bindings.find(variable, form));
     task.writes.push_back(static_cast<int>(values_.size()));
     values_.push_back({variable, form});
@@ -268,6 +273,13 @@ bool PassSchedule::stores_in_place(int variable) const {
          });
 }
 
+bool PassSchedule::stores_where_neighbours_load(int variable) const {
+  return value_after(0, variable) != none && std::ranges::any_of(loads_, [&](int load) {
+           return values_[load].variable == program_.variables[variable].stored_over &&
+                  extents_.back().values[load].value_or(Margins{}) != Margins{};
+         });
+}
+
 PassSchedule::Extent PassSchedule::extent_for(int depth) const {
   Extent extent;
   extent.tasks.resize(tasks_.size() / results_.size() * depth);
@@ -323,6 +335,14 @@ void PassSchedule::find_ghosts() {
       margins_.cover(*computed + Margins{stage.layout->radius(i), stage.layout->radius(i)});
     }
   }
+}
+
+Index<3> PassSchedule::period() const {
+  Index<3> period;
+  for (int axis = 3 - rank(); axis < 3; ++axis) {
+    if (grid().periodic(axis)) period[axis] = grid().domain().high[axis];
+  }
+  return period;
 }
 
 Box<3> PassSchedule::block_of(int pe) const {

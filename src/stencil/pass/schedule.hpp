@@ -78,6 +78,8 @@ class PassSchedule {
   MemoryKind kind() const { return program_.variables.front().field->kind(); }
   int rank() const { return grid().rank(); }
   int depth() const { return static_cast<int>(extents_.size()); }
+  /// 0 along an axis with walls.
+  Index<3> period() const;
   /// The points that a PE owns of any output.
   Box<3> block_of(int pe) const;
   Box<3> block() const { return block_of(grid().team().rank()); }
@@ -98,6 +100,8 @@ class PassSchedule {
   /// Whether a variable is stored in an array that the pass loads. A tile has then loaded each of
   /// its planes before it stores it.
   bool stores_in_place(int variable) const;
+  /// Whether, besides, a tile loads cells of it that another stores.
+  bool stores_where_neighbours_load(int variable) const;
   /// The ghosts that a variable is loaded with, or that stages read of it.
   const std::optional<Margins>& ghosts_of(int variable) const { return ghosts_[variable]; }
   /// The bytes that a pass loads for each cell, and that it stores.

@@ -177,6 +177,11 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return cudaSuccess;
 }
 
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  if (event->reached.valid()) event->reached.wait();
+  return cudaSuccess;
+}
+
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
   if (event->reached.valid()) enqueue(stream, [reached = event->reached] { reached.wait(); });
   return cudaSuccess;

@@ -71,10 +71,11 @@ inline constexpr bool is_exact_sum = false;
 template <class Real>
 inline constexpr bool is_exact_sum<ExactSumOf<Real>> = true;
 
-/// The accumulator of a whole box. Waits for the stream.
-template <class Counter, int FastAxis, class Feed, int Rank, class R, class Body>
-typename R::value_type launch_reduce(const Cuda& exec, const Loop& loop, const Box<Rank>& box,
-                                     const R& reducer, const Body& body) {
+/// Enqueues the reduction of a whole box, and calls `use` with the place in pinned memory where its
+/// accumulator will be.
+template <class Counter, int FastAxis, class Feed, int Rank, class R, class Body, class Use>
+auto enqueue_reduce(const Cuda& exec, const Loop& loop, const Box<Rank>& box, const R& reducer,
+                    const Body& body, const Use& use) {
   using Accumulator = typename R::value_type;
   const GpuTiling tiling = tile_for_gpu<FastAxis>(loop, GpuWork::reduce, box);
   const GpuScratch scratch(exec, is_exact_sum<R> ? 0 : tiling.blocks * sizeof(Accumulator),
@@ -89,8 +90,34 @@ typename R::value_type launch_reduce(const Cuda& exec, const Loop& loop, const B
         static_cast<Accumulator*>(scratch.partials()), total);
   }
   check_launch(loop);
-  exec.fence();
-  return *total;
+  return use(total);
+}
+
+/// The accumulator of a whole box. Waits for the stream.
+template <class Counter, int FastAxis, class Feed, int Rank, class R, class Body>
+typename R::value_type launch_reduce(const Cuda& exec, const Loop& loop, const Box<Rank>& box,
+                                     const R& reducer, const Body& body) {
+  return enqueue_reduce<Counter, FastAxis, Feed>(exec, loop, box, reducer, body,
+                                                 [&](const typename R::value_type* total) {
+                                                   exec.fence();
+                                                   return *total;
+                                                 });
+}
+
+template <class R, class Result>
+__global__ void finish_kernel(const R reducer, const typename R::value_type* total, Result* to) {
+  *to = static_cast<Result>(detail::finish(reducer, *total));
+}
+
+/// Reduces a box into a place that the GPU can write, and doesn't wait.
+template <class Counter, int FastAxis, class Feed, int Rank, class R, class Body, class Result>
+void launch_reduce(const Cuda& exec, const Loop& loop, const Box<Rank>& box, const R& reducer,
+                   const Body& body, Result* to) {
+  enqueue_reduce<Counter, FastAxis, Feed>(
+      exec, loop, box, reducer, body, [&](const typename R::value_type* total) {
+        finish_kernel<<<1, 1, 0, exec.stream()>>>(reducer, total, to);
+        check_launch(loop);
+      });
 }
 
 /// Has `launch(scratch, places)` enqueue a kernel that stores each result at its place. Waits for

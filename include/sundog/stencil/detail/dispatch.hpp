@@ -9,6 +9,7 @@
 #include <sundog/stencil/operands.hpp>
 #ifdef __CUDACC__
 #include <sundog/stencil/detail/gpu_analysis.cuh>
+#include <sundog/stencil/detail/gpu_fused.cuh>
 #include <sundog/stencil/detail/gpu_staged_step.cuh>
 #include <sundog/stencil/detail/gpu_step.cuh>
 #include <sundog/stencil/detail/gpu_stream.cuh>
@@ -42,7 +43,8 @@ GpuKernels gpu_kernels() {
   constexpr bool many = Steps == Stepping::many;
   constexpr int pairs = candidates_of<U, Steps>().count;
   GpuKernels kernels{.analysis = erased(&analysis_kernel<U, pairs>),
-                     .direct_step = erased(&direct_step_kernel<U>)};
+                     .direct_step = erased(&direct_step_kernel<U>),
+                     .fused = {.functor_bytes = sizeof(typename U::Functor)}};
   if constexpr (many || is_large_cell(U::largest_cell)) {
     kernels.staged_step = erased(&staged_step_kernel<U>);
   }
@@ -58,6 +60,16 @@ GpuKernels gpu_kernels() {
   return kernels;
 }
 #endif
+
+template <class F, class Shape, class Outputs, class Inputs>
+struct UpdateOf;
+template <class F, class Shape, class First, class... Out, class... In>
+struct UpdateOf<F, Shape, FieldList<First, Out...>, FieldList<In...>> {
+  using Windows =
+      typename WindowsOf<F, First::rank, Shape::radius, typename In::value_type...>::type;
+  using type = StencilUpdate<F, First::rank, Shape, Windows,
+                             Types<typename First::value_type, typename Out::value_type...>>;
+};
 
 template <class... Fields>
 auto cores_of(const FieldList<Fields...>& list) {
@@ -81,14 +93,14 @@ void with_stencil_call(const FieldList<First, Out...>& outputs, const FieldList<
   static_assert((std::same_as<typename Out::memory_space, Space> && ...) &&
                     (std::same_as<typename In::memory_space, Space> && ...),
                 "the fields of a stencil must be in one memory space");
-  using Windows = typename WindowsOf<F, rank, Shape::radius, typename In::value_type...>::type;
-  constexpr bool fits = are_windows_on<rank>(Windows{}, Types<typename In::value_type...>{});
+  using Update = UpdateOf<F, Shape, FieldList<First, Out...>, FieldList<In...>>;
+  constexpr bool fits =
+      are_windows_on<rank>(typename Update::Windows{}, Types<typename In::value_type...>{});
   static_assert(fits,
                 "an update takes a Window<T, Rank, Radius> for each field that it reads, in "
                 "order, with that field's cell type and rank");
   if constexpr (fits) {
-    using U = StencilUpdate<F, rank, Shape, Windows,
-                            Types<typename First::value_type, typename Out::value_type...>>;
+    using U = typename Update::type;
     const F& f = borrow(update);
     const auto output_cores = cores_of(outputs);
     const auto input_cores = cores_of(inputs);

@@ -71,7 +71,7 @@ struct StepLaunch {
   int planes_per_block;
   unsigned column_blocks;
   unsigned row_blocks;
-  int planes_ahead;  ///< how far ahead a direct step prefetches, if at all
+  const bool* cancelled;  ///< unless null, the kernel does nothing if it finds this set
 };
 
 struct StepOutput {
@@ -91,6 +91,11 @@ struct StagedInput {
   int plane_bytes;
   int ring_bytes;
 };
+
+/// Such an update keeps many loads under way by itself, and memory serves it best in plain order.
+constexpr bool is_compact_system(int rank, int radius, int inputs) {
+  return rank == 3 && radius <= 1 && inputs > 3;
+}
 
 /// A wide 3D update takes so many registers that smaller blocks fill the GPU better.
 constexpr int direct_step_threads(int rank, int radius) {
@@ -162,6 +167,15 @@ struct UpdateAnalysis {
   static constexpr int may_differ(int pair) { return pair < 4 ? 4 << pair : 8 << pair; }
 };
 
+/// An update's place in the kernel that fuses the stages of a list.
+struct FusedUpdate {
+  const void* kernel = nullptr;
+  int number = 0;
+  int functor_bytes = 0;
+
+  friend bool operator==(const FusedUpdate&, const FusedUpdate&) = default;
+};
+
 /// The kernels of one update, as cudaLaunchKernel takes them. Those that it lacks are null.
 struct GpuKernels {
   const void* analysis = nullptr;
@@ -171,6 +185,7 @@ struct GpuKernels {
   const void* stream = nullptr;          ///< always takes `limits.depth` steps
   const void* general_stream = nullptr;  ///< takes fewer too, and can measure their changes
   RegisterPassLimits limits;
+  FusedUpdate fused;
 };
 
 }  // namespace sundog::detail::inline stencil

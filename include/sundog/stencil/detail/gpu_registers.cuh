@@ -32,14 +32,15 @@ struct CellVector {
 
   template <Memory From = Memory::global>
   __device__ __forceinline__ static CellVector fetch(const std::byte* from) {
-    Word raw[words];
+    // Not a bare array: nvcc merges those of inlined calls, and then cuts all alike into pieces.
+    PerField<Word, words> raw;
     SUNDOG_UNROLL
     for (int w = 0; w < words; ++w) {
       const Word* word = reinterpret_cast<const Word*>(from) + w;
-      raw[w] = From == Memory::global ? __ldg(word) : *word;
+      raw.entries[w] = From == Memory::global ? __ldg(word) : *word;
     }
     CellVector vector;
-    memcpy(vector.cells, raw, sizeof raw);
+    memcpy(vector.cells, &raw, sizeof raw);
     return vector;
   }
   __device__ __forceinline__ void store(std::byte* to) const {

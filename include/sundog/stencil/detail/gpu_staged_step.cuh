@@ -249,6 +249,7 @@ __global__ void __launch_bounds__(most_staged_threads(U::output_bytes), 1)
                        const __grid_constant__ StepLaunch launch,
                        const __grid_constant__ PerField<StagedInput, U::inputs> inputs,
                        const __grid_constant__ PerField<StepOutput, U::outputs> outputs) {
+  if (launch.cancelled != nullptr && *launch.cancelled) return;
   StagedMarch<U>(launch, inputs, outputs).run(f);
 }
 

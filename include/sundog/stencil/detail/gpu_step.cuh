@@ -73,11 +73,16 @@ struct StepCells {
     SUNDOG_UNROLL
     for (int v = 0; v < V; ++v) {
       const std::int64_t inside = min(column + v, launch.extents.columns - 1);
-      const auto site = site_in<U::rank>(launch.corner, plane, row, inside, launch.step);
-      U::run(
-          f, [&](auto i) { return std::get<i>(in).window(v, site_of(i, site, launch.ends)); },
-          [&](auto o, const auto& value) { std::get<o>(out).cells[v] = value; });
+      compute_cell(f, v, site_in<U::rank>(launch.corner, plane, row, inside, launch.step),
+                   launch.ends);
     }
+  }
+  __device__ __forceinline__ void compute_cell(const typename U::Functor& f, int v,
+                                               const CellSite<U::rank>& site,
+                                               const StaggeredEnds& ends) {
+    U::run(
+        f, [&](auto i) { return std::get<i>(in).window(v, site_of(i, site, ends)); },
+        [&](auto o, const auto& value) { std::get<o>(out).cells[v] = value; });
   }
 
   /// How many cells from `column` on an output keeps, up to `most`.
@@ -106,6 +111,7 @@ __global__ void __launch_bounds__(direct_step_threads(U::rank, U::radius))
                     (U::rank == 3 ? slice / launch.row_blocks : slice * blockDim.y + threadIdx.y);
   const int last = min(first + launch.planes_per_block, launch.extents.planes);
   if (column >= launch.extents.columns || row >= launch.extents.rows || first >= last) return;
+  if (launch.cancelled != nullptr && *launch.cancelled) return;
 
   Cells cells;
   // The thread's cells in the current plane. Moving these on is cheaper than computing addresses.
@@ -123,15 +129,16 @@ __global__ void __launch_bounds__(direct_step_threads(U::rank, U::radius))
     }
   });
 
+  constexpr bool prefetches = U::rank == 3 && !is_compact_system(U::rank, U::radius, U::inputs);
+  constexpr int ahead = 2;
   constexpr int unrolled = U::rank > 1 && U::radius == 1 && U::output_bytes <= 16 ? 4 : 1;
 #pragma unroll unrolled
   for (int plane = first; plane < last; ++plane) {
     static_for<U::inputs>([&](auto i) {
       const auto own = [&](int by) { return from[i] + by * inputs[i].plane_bytes; };
       std::get<i>(cells.in).take(own, inputs[i].row_bytes);
-      if (U::rank == 3 && launch.planes_ahead > 0 && plane + launch.planes_ahead < last) {
-        prefetch_line(own(launch.planes_ahead + U::template WindowAt<i>::radius));
-      }
+      if (prefetches && plane + ahead < last)
+        prefetch_line(own(ahead + U::template WindowAt<i>::radius));
       from[i] += inputs[i].plane_bytes;
     });
     cells.compute(f, launch, plane, row, column);

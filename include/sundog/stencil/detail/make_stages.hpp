@@ -45,6 +45,28 @@ using FirstOf = decltype(first_in(as_list(std::declval<const Operand&>())));
 template <class F>
 using ExecOf = typename F::memory_space::execution_space;
 
+template <class... Fields>
+FieldList<Fields...> plain_list(const FieldList<Fields...>&);
+
+/// The StencilUpdate of a stage that has these arguments.
+template <class Out, class In, class Shape, class F>
+using UpdateFor =
+    typename UpdateOf<F, Shape, decltype(plain_list(as_list(std::declval<const Out&>()))),
+                      decltype(plain_list(as_list(std::declval<const In&>())))>::type;
+
+/// Lets the stages that have these updates be fused. A GPU needs a kernel that holds them all.
+template <class Space, class... Updates>
+void prepare_fusing([[maybe_unused]] std::span<SharedStage> stages, Types<Updates...>) {
+#ifdef __CUDACC__
+  if constexpr (!OnHost<typename Space::execution_space> && sizeof...(Updates) > 0) {
+    if constexpr (are_alike_for_fusing<Updates...>) {
+      const std::array steps{reinterpret_cast<const void*>(&direct_step_kernel<Updates>)...};
+      give_fused_kernel(stages, reinterpret_cast<const void*>(&fused_kernel<Updates...>), steps);
+    }
+  }
+#endif
+}
+
 /// A box whose loops run along the rows of the engines' arrays.
 template <int Rank>
 Box<Rank> along_rows(const Box<3>& box) {
@@ -106,13 +128,19 @@ SharedStage reduction_stage(const Result& result, const Op& op,
     if constexpr (Result::rank == 1) stage.record_length = result.extent(0);
     stage.run = [=](const PointJob& job, const Team& team, const Call& call,
                     [[maybe_unused]] std::int64_t row) {
-      const auto reducer = reducer_for<Box<rank>, Body>(op);
-      const auto mine = accumulate(ExecOf<First>{}, along_rows<rank>(job.box), op,
-                                   Body{f, decltype(Body::windows)(job)}, "a stage's reduction");
-      const auto value = static_cast<typename Result::value_type>(
-          finish(reducer, allreduce_accumulator(team, call, reducer, mine)));
+      constexpr auto label = "a stage's reduction";
+      const Body body{f, decltype(Body::windows)(job)};
+      const Box<rank> box = along_rows<rank>(job.box);
       auto* place = result.data();
       if constexpr (Result::rank == 1) place += row * result.strides()[0];
+      if constexpr (!OnHost<ExecOf<First>> &&
+                    std::same_as<typename Result::memory_space, typename First::memory_space>) {
+        if (team.size() == 1) return accumulate(ExecOf<First>{}, box, op, body, label, place);
+      }
+      const auto reducer = reducer_for<Box<rank>, Body>(op);
+      const auto mine = accumulate(ExecOf<First>{}, box, op, body, label);
+      const auto value = static_cast<typename Result::value_type>(
+          finish(reducer, allreduce_accumulator(team, call, reducer, mine)));
       copy_bytes(place, Result::memory_space::kind, &value, MemoryKind::host, sizeof value);
     };
   }
@@ -121,19 +149,23 @@ SharedStage reduction_stage(const Result& result, const Op& op,
 
 template <class Exec, class F>
 SharedStage once_stage(const F& f, SourceLine where) {
-  const auto run = [f](std::int64_t step) {
-    const OnceBody<F> body{f, step};
-    if constexpr (OnHost<Exec>) {
+  OnceStage stage;
+  if constexpr (OnHost<Exec>) {
+    stage.run = [f](std::int64_t step) {
       const MockDeviceScope mock(std::same_as<Exec, MockDevice>);
-      return body(0) != 0;
-    } else if constexpr (OnceBody<F>::may_stop) {
-      return transform_reduce(Exec{}, "once", 1, Max{}, body) != 0;
-    } else {
-      parallel_for(Exec{}, "once", 1, body);
+      return OnceBody<F>{f, step}.goes_on();
+    };
+  } else if constexpr (OnceBody<F>::may_stop) {
+    stage.enqueue = [f](std::int64_t step, std::array<bool*, 2> ends) {
+      parallel_for(Exec{}, "once", 1, OnceBody<F>{f, step, {ends[0], ends[1]}});
+    };
+  } else {
+    stage.run = [f](std::int64_t step) {
+      parallel_for(Exec{}, "once", 1, OnceBody<F>{f, step});
       return true;
-    }
-  };
-  return make_stage(OnceStage{run}, nullptr, where);
+    };
+  }
+  return make_stage(std::move(stage), nullptr, where);
 }
 
 template <class Operand, class F>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -43,6 +44,9 @@ struct ReductionStage {
 
 struct OnceStage {
   std::function<bool(std::int64_t step)> run;  ///< false ends the call
+  /// Stands in for `run` on a GPU. It doesn't wait, and has the GPU set both flags to whether the
+  /// call ends.
+  std::function<void(std::int64_t step, std::array<bool*, 2> ends)> enqueue;
 };
 
 struct SwapStage {
@@ -72,6 +76,11 @@ using StageSpan = std::span<const SharedStage>;
 
 /// Not collective. Throws an Error if the description is inconsistent or exceeds a limit.
 SharedStage make_stage(Stage::Action action, std::shared_ptr<const void> functor, SourceLine where);
+
+/// Lets those of the stages be fused on a GPU whose updates `kernel` was compiled for. It names
+/// these, in its own order, by their kernels for a direct step.
+void give_fused_kernel(std::span<SharedStage> stages, const void* kernel,
+                       std::span<const void* const> direct_steps);
 
 /// Collective.
 IterateResult run_stages(StageSpan stages, std::int64_t steps, const IterateOptions& options,

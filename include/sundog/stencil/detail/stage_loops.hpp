@@ -159,22 +159,29 @@ void host_wall(const void* functor, std::byte* cell, const Index<3>& ghost, std:
       static_cast<T>((*static_cast<const F*>(functor))(image, narrow<Rank>(ghost), step));
 }
 
-/// Calls the function of a `once`, as a loop of one point, and gives 0 if it ends the call.
+/// Calls the function of a `once`.
 template <class F>
 struct OnceBody {
   static constexpr bool may_stop = !std::is_void_v<std::invoke_result_t<const F&, std::int64_t>>;
 
-  SUNDOG_INLINE int operator()(int /*point*/) const {
+  SUNDOG_INLINE bool goes_on() const {
     if constexpr (may_stop) {
-      return f(step) ? 1 : 0;
+      return static_cast<bool>(f(step));
     } else {
       f(step);
-      return 1;
+      return true;
     }
+  }
+
+  /// As a loop of one point.
+  SUNDOG_INLINE void operator()(int /*point*/) const {
+    [[maybe_unused]] const bool stops = !goes_on();
+    if constexpr (may_stop) *ends[0] = *ends[1] = stops;
   }
 
   F f;
   std::int64_t step;
+  bool* ends[2] = {};
 };
 
 }  // namespace sundog::detail::inline stencil

@@ -2,6 +2,7 @@
 
 #include <sundog/python/exports.hpp>
 #include <sundog/python/ufuncs.hpp>
+#include <sundog/python/wall_function.hpp>
 #include <sundog/stencil/detail/host_kernel.hpp>
 #include <sundog/stencil/detail/stage_loops.hpp>
 
@@ -46,26 +47,6 @@ constexpr HostExports update_exports() {
   }
   return exports;
 }
-
-/// Shows a wall's arguments to a traced function as a Window of radius 0 would.
-template <class T, int Rank>
-struct Ghost {
-  const T& operator()(auto... /*zeros*/) const { return image; }
-  std::int64_t index(int axis) const { return place[axis]; }
-  std::int64_t step() const { return time; }
-
-  const T& image;
-  const Index<Rank>& place;
-  std::int64_t time;
-};
-
-template <class T, int Rank, class F>
-struct WallFunction {
-  T operator()(const T& image, const Index<Rank>& index, std::int64_t step) const {
-    return f(Ghost<T, Rank>{image, index, step});
-  }
-  F f;
-};
 
 template <class T, int Rank, class F>
 constexpr HostExports wall_exports() {

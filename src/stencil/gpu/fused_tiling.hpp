@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <sundog/stencil/detail/gpu_fused_jobs.hpp>
+
+#include "stencil/machine.hpp"
+#include "stencil/pass/schedule.hpp"
+
+namespace sundog::detail::inline stencil {
+
+/// How a GPU cuts the block of a fused pass into tiles, and lays a tile out in shared memory.
+struct FusedTiling {
+  Index<3> tile;    ///< as far as a block stores; its planes are those of the longest march
+  Index<3> indent;  ///< of a tile from its origin
+  int row_cells = 0;
+  int rows = 1;
+  int band = 1;              ///< the planes of a round
+  bool loads_ahead = false;  ///< by a round
+  int lanes = warp_lanes;
+  int thread_rows = 1;
+  int blocks_at_once = 1;  ///< on a multiprocessor, as far as shared memory decides that
+
+  int cached_operations = 0;
+  std::vector<RingPlace> rings;
+  int shared_bytes = 0;
+
+  int plane_cells() const { return rows * row_cells; }
+};
+
+/// The bytes of FusedLaunch::functors that a stage takes.
+inline int functor_room(const PassStage& stage) {
+  return static_cast<int>(round_up(stage.fused.functor_bytes, 16));
+}
+
+/// Nothing if no kernel has all the stages, or if its arguments or shared memory have no room.
+std::optional<FusedTiling> choose_fused_tiling(const PassSchedule& schedule, const GpuSizes& gpu);
+
+}  // namespace sundog::detail::inline stencil
