@@ -76,10 +76,9 @@ void copy_table_rows(const Copy& copy, std::int64_t bytes, const CopyEnds* ends)
   });
 }
 
-void reflect_elements(const Copy& copy, std::int64_t bytes, const CopyEnds* ends) {
+void reflect_elements(const Copy& copy, std::int64_t /*bytes*/, const CopyEnds* ends) {
   for_each_element(copy, [&](std::int64_t to, std::int64_t from) {
-    std::memcpy(ends->to + to, ends->from + from, bytes);
-    copy.reflect(ends->to + to);
+    copy.reflect(ends->to + to, ends->from + from);
   });
 }
 

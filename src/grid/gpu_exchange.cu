@@ -89,8 +89,9 @@ __device__ void move_item(const ItemCopy& items, std::int64_t item, std::byte* m
   const Copy& copy = items.copy;
   const auto [to, from] = ends_of(items, item, message);
   if (op != CellOp::assign) return copy.fold(op, to, from);
+  if (copy.reflection_count > 0) return copy.reflect(to, from);
   const bool likely_there = copy.from_table && copy.to != nullptr;
-  if (items.item_bytes == 4 && items.word_bytes == 4 && copy.reflection_count == 0) {
+  if (items.item_bytes == 4 && items.word_bytes == 4) {
     return copy_words<std::uint32_t>(to, from, 4, likely_there);
   }
   switch (items.word_bytes) {
@@ -101,9 +102,6 @@ __device__ void move_item(const ItemCopy& items, std::int64_t item, std::byte* m
     default: copy_words<std::uint8_t>(to, from, items.item_bytes, likely_there);
       // clang-format on
   }
-  if (copy.reflection_count == 0) return;
-  asm volatile("" ::: "memory");  // the words just stored are read back as numbers
-  copy.reflect(to);
 }
 
 /// Moves at least `item`, and returns how many of the thread's items it has moved.
@@ -119,6 +117,19 @@ __device__ int move_items(const ItemCopy& items, std::int64_t item, std::int64_t
   return 1;
 }
 
+/// By bisection, since edges and corners make dozens of copies, and each look waits for a load.
+__device__ int copy_with(std::int64_t item, const ItemCopy* copies, int first, int last) {
+  while (first < last) {
+    const int middle = (first + last) / 2;
+    if (item >= copies[middle].end_item) {
+      first = middle + 1;
+    } else {
+      last = middle;
+    }
+  }
+  return first;
+}
+
 __global__ void __launch_bounds__(block_threads)
     move_groups(const __grid_constant__ ExchangeLaunch launch) {
   follow_earlier_work();
@@ -126,16 +137,17 @@ __global__ void __launch_bounds__(block_threads)
   int block = static_cast<int>(blockIdx.x);
   for (; block >= group->blocks; ++group) block -= group->blocks;
 
-  const ItemCopy* next = launch.copies + group->first_copy;
-  ItemCopy current = *next++;
+  int number = group->first_copy;
+  ItemCopy current = launch.copies[number];
   std::int64_t first_item = 0;
   group->turn.await();
   const std::int64_t stride = std::int64_t{group->blocks} * block_threads;
   for (std::int64_t item = std::int64_t{block} * block_threads + threadIdx.x;
        item < group->items;) {
-    while (item >= current.end_item) {
-      first_item = current.end_item;
-      current = *next++;
+    if (item >= current.end_item) {
+      number = copy_with(item, launch.copies, number + 1, group->last_copy);
+      first_item = launch.copies[number - 1].end_item;
+      current = launch.copies[number];
     }
     item += stride * move_items(current, item - first_item, stride, group->turn.buffer, launch.op);
   }
@@ -233,6 +245,7 @@ class GpuExchange final : public Exchange {
       items.end_item = group.items += items.copy.extents.product();
       table.push_back(items);
     }
+    group.last_copy = static_cast<int>(table.size()) - 1;
     constexpr std::int64_t items_per_block = 2 * block_threads;
     group.blocks =
         static_cast<int>(std::min<std::int64_t>(divide_up(group.items, items_per_block), 1024));
@@ -256,13 +269,19 @@ class GpuExchange final : public Exchange {
     for (auto* messages : {&packs_, &unpacks_}) {
       for (CopyGroup& group : *messages) groups.push_back(&group);
     }
-    const int share =
-        (multiprocessors - 1) / sharers / std::max(static_cast<int>(groups.size()), 1);
-    const auto fits = [&](const CopyGroup* group) {
-      return group->items <= share * most_items_per_block;
+    std::erase_if(groups, [](const CopyGroup* group) { return group->blocks == 0; });
+    std::vector<int> blocks(groups.size(), 1);
+    const auto load = [&](std::size_t n) { return divide_up(groups[n]->items, blocks[n]); };
+    const auto busiest = [&] {
+      std::size_t most = 0;
+      for (std::size_t n = 1; n < groups.size(); ++n) most = load(n) > load(most) ? n : most;
+      return most;
     };
-    if (!std::ranges::all_of(groups, fits)) return false;
-    for (CopyGroup* group : groups) group->blocks = std::min(group->blocks, share);
+    int spare = (multiprocessors - 1) / sharers - static_cast<int>(groups.size());
+    if (groups.empty() || spare < 0) return groups.empty();
+    for (; spare > 0 && blocks[busiest()] < groups[busiest()]->blocks; --spare) ++blocks[busiest()];
+    if (load(busiest()) > most_items_per_block) return false;
+    for (std::size_t n = 0; n < groups.size(); ++n) groups[n]->blocks = blocks[n];
     return true;
   }
 

@@ -24,6 +24,7 @@ struct ItemCopy {
 struct CopyGroup {
   Turn turn;
   int first_copy = 0;
+  int last_copy = 0;
   int blocks = 0;
   std::int64_t items = 0;
 };

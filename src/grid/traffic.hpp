@@ -41,12 +41,20 @@ struct Copy {
   const std::byte* reflections = nullptr;  ///< to apply to each copied cell, in turn
   bool from_table = false;  ///< it reads a wall's values, which its target usually holds already
 
-  /// Turns a copied cell into its ghost.
-  SUNDOG_INLINE void reflect(std::byte* ghost) const {
-    for (std::int64_t n = 0; n < reflection_count; ++n) {
-      const std::byte* scale = reflections + 2 * n * cell.bytes;
-      reflect_cell(cell, ghost, scale, scale + cell.bytes);
-    }
+  /// Makes a ghost from its image. Each number is written once, and whole, since another copy may
+  /// be making the same ghost: a call may name a field twice.
+  SUNDOG_INLINE void reflect(std::byte* ghost, const std::byte* image) const {
+    visit_scalar(cell, [&](auto zero) {
+      using T = decltype(zero);
+      for (int part = 0; part < cell.components; ++part) {
+        T value = reinterpret_cast<const T*>(image)[part];
+        for (int n = 0; n < reflection_count; ++n) {
+          const T* scale = reinterpret_cast<const T*>(reflections) + 2 * n * cell.components + part;
+          value = reflected(value, scale[0], scale[cell.components]);
+        }
+        reinterpret_cast<T*>(ghost)[part] = value;
+      }
+    });
   }
   /// Combines a ghost into the cell that it is made from.
   SUNDOG_INLINE void fold(CellOp op, std::byte* owner, const std::byte* ghost) const {

@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
+#include <sundog/core/detail/rounding.hpp>
 #include <sundog/exec/spaces.hpp>
 
 #include "view/gpu.hpp"
@@ -22,6 +25,11 @@ GpuSizes gpu_sizes() {
   const int device = Cuda{}.device();
   return {.multiprocessors = gpu::multiprocessors(device),
           .shared_bytes = gpu::shared_bytes(device)};
+}
+
+int march_length(std::int64_t planes, int longest, std::int64_t abreast, std::int64_t wave) {
+  const std::int64_t waves = divide_up(abreast * divide_up(planes, longest), wave);
+  return static_cast<int>(divide_up(planes, std::max<std::int64_t>(1, waves * wave / abreast)));
 }
 
 }  // namespace sundog::detail::inline stencil

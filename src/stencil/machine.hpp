@@ -32,4 +32,9 @@ struct GpuSizes {
 /// Those of the current instance's GPU.
 GpuSizes gpu_sizes();
 
+/// The planes of one block's march, where `abreast` blocks share a plane and `wave` run together.
+/// Marches are long enough that warming up costs little, short enough that neighbours stay in step
+/// and find their margins in the cache, and as many as fill whole waves.
+int march_length(std::int64_t planes, int longest, std::int64_t abreast, std::int64_t wave);
+
 }  // namespace sundog::detail::inline stencil

@@ -123,6 +123,11 @@ int resident_threads(int device) {
 
 int shared_bytes(int device) { return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device); }
 
+double memory_bandwidth(int device) {
+  const double transfers = 2e3 * attribute(cudaDevAttrMemoryClockRate, device);
+  return transfers * attribute(cudaDevAttrGlobalMemoryBusWidth, device) / 8;
+}
+
 std::int64_t free_bytes(int device) {
   use_device(device);
   std::size_t available = 0;

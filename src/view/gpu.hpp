@@ -30,6 +30,8 @@ int multiprocessors(int device);
 int resident_threads(int device);
 /// The most shared memory that a block may ask for.
 int shared_bytes(int device);
+/// In bytes a second, at its peak.
+double memory_bandwidth(int device);
 std::int64_t free_bytes(int device);
 
 Stream create_stream();

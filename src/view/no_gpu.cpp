@@ -22,6 +22,7 @@ bool has_context() { return false; }
 int multiprocessors(int) { absent(); }
 int resident_threads(int) { absent(); }
 int shared_bytes(int) { absent(); }
+double memory_bandwidth(int) { absent(); }
 std::int64_t free_bytes(int) { absent(); }
 Stream create_stream() { absent(); }
 void destroy_stream(Stream) noexcept {}

@@ -1,5 +1,6 @@
 """sundog.torch, as torchrun and as a user's own launcher start it."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -28,12 +29,16 @@ dist.all_reduce(tensor([0]))
 """
 
 
+def free_port():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return free.getsockname()[1]
+
+
 def on_ranks(size, program, device="cpu"):
     """Unlike torchrun, this ends no rank when another exits."""
     Path("program.py").write_text(PRELUDE + textwrap.dedent(program))
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port()
     ranks = [
         subprocess.Popen([sys.executable, "program.py", *map(str, (port, rank, size)), device])
         for rank in range(size)
@@ -46,9 +51,14 @@ def on_ranks(size, program, device="cpu"):
 
 
 def losses(backend, device):
-    launch = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node=3"]
+    # With addresses given, nothing waits for a name server that the machine may not have.
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=3"]
+    launch += ["--master-addr=127.0.0.1", f"--master-port={free_port()}"]
     output = subprocess.check_output(
-        [*launch, "--local-addr=127.0.0.1", TRAIN, backend, device], text=True, timeout=200
+        [*launch, TRAIN, backend, device],
+        env={**os.environ, "GLOO_SOCKET_IFNAME": "lo"},
+        text=True,
+        timeout=200,
     )
     return [float(line) for line in output.split()]
 

@@ -40,6 +40,24 @@ TEST(Hazards, AWallsFunctionIsReadOnceForAField) {
   });
 }
 
+struct TwoViews {
+  SUNDOG_FUNCTION int operator()(const Window<int, 2, 1>& u, const Window<int, 2, 1>& same) const {
+    return u(0, -1) + 10 * same(0, 1);
+  }
+};
+
+TEST(Hazards, AFieldThatIsNamedTwiceHasEachGhostReflectedOnce) {
+  on_pes(1, [](Pe& pe) {
+    const Grid<2> grid(pe, {100000, 1});
+    const Field<int, 2> u("u", grid, {.halo = 1, .boundary = Boundary::antimirror()}), v("v", grid);
+    fill(u, u.owned(), [](const Index<2>&) { return 1; });
+    for (int turn = 0; turn < 10; ++turn) {
+      sundog::apply(v, inputs(u, u), Star<1>{}, TwoViews{});
+      EXPECT_TRUE(cells_in(v, v.owned()) == std::vector(100000, -11));
+    }
+  });
+}
+
 struct Indices {
   SUNDOG_FUNCTION std::pair<int, int> operator()(const Window<int, 1, 1>& h,
                                                  const Window<int, 1, 1>& e) const {

@@ -24,6 +24,16 @@ FusedTiling tiling_of(const PassSchedule& schedule) {
   return *std::move(tiling);
 }
 
+bool fills_walls_in_each_round(const FusedTile& tile, std::span<const TileOperation> operations) {
+  return std::ranges::any_of(
+      operations.subspan(tile.first_operation, tile.operations),
+      [](const TileOperation& operation) {
+        const TileTurn& turn = operation.turn;
+        return (turn.kind == TileTurn::Kind::constant || turn.kind == TileTurn::Kind::image) &&
+               turn.last_ghost - turn.first_ghost > 2 * max_stencil_radius;
+      });
+}
+
 class FusedGpuEngine final : public PassEngine {
  public:
   FusedGpuEngine(PassSchedule schedule, const PassFields& fields)
@@ -32,7 +42,6 @@ class FusedGpuEngine final : public PassEngine {
     tiling_ = tiling_of(schedule_);
     kernel_.emplace(schedule_.program().stages[schedule_.tasks().front().stage].fused.kernel);
     describe_stages();
-    cut_tiles();
   }
 
   void set_probes(std::span<const OwnedProbe> probes) override {
@@ -58,7 +67,7 @@ class FusedGpuEngine final : public PassEngine {
     launch_.cancelled = pass.cancelled;
     launch_.probe_rows = pass.rows.first;
     launch_.step = pass.step;
-    kernel_->launch({std::ssize(tiles_), tiling_.lanes, tiling_.thread_rows, tiling_.shared_bytes},
+    kernel_->launch({programs.blocks, tiling_.lanes, tiling_.thread_rows, tiling_.shared_bytes},
                     {&launch_});
   }
 
@@ -72,6 +81,7 @@ class FusedGpuEngine final : public PassEngine {
 
  private:
   struct Programs {
+    std::int64_t blocks;
     Allocation tiles;
     Allocation operations;
   };
@@ -93,7 +103,33 @@ class FusedGpuEngine final : public PassEngine {
                .row_cells = tiling_.row_cells,
                .plane_cells = tiling_.plane_cells(),
                .band = tiling_.band,
+               .table_entries = tiling_.table_entries,
                .cached_operations = tiling_.cached_operations};
+    schedule_.rank() == 3 ? describe_table() : list_operands();
+  }
+
+  void describe_table() {
+    std::vector<TableEntry> table;
+    for (const PassSchedule::Task& task : schedule_.tasks()) {
+      const std::size_t first = table.size();
+      first_operand_.push_back(static_cast<int>(first / TableEntry::per_load));
+      const auto add = [&](int value, int radius) {
+        const int ring = schedule_.values()[value].ring;
+        for (int by = -radius; by <= radius; ++by) {
+          table.push_back({tiling_.rings[ring], static_cast<int>(task.lag) - by,
+                           tiling_.plane_cells() * schedule_.rings()[ring].cell_bytes});
+        }
+      };
+      const std::vector<int>& radii = schedule_.program().stages[task.stage].layout->radii;
+      for (std::size_t i = 0; i < radii.size(); ++i) add(task.reads[i].value, radii[i]);
+      for (const int value : task.writes) add(value, 0);
+      table.resize(first + table_entries_of(schedule_, task));
+    }
+    table_ = on_gpu(table);
+    launch_.table = reinterpret_cast<const TableEntry*>(table_.data());
+  }
+
+  void list_operands() {
     int operands = 0;
     const auto add = [&](int value) {
       launch_.operands[operands++] = tiling_.rings[schedule_.values()[value].ring];
@@ -103,23 +139,6 @@ class FusedGpuEngine final : public PassEngine {
       for (const PassSchedule::Read& read : task.reads) add(read.value);
       std::ranges::for_each(task.writes, add);
     }
-  }
-
-  void cut_tiles() {
-    const Box<3> block = schedule_.block();
-    const int march = march_axis(schedule_.rank());
-    Index<3>& tile = tiling_.tile;
-    std::int64_t abreast = divide_up(block.extent(2), tile[2]);
-    if (march == 0) {
-      const std::int64_t down = divide_up(block.extent(1), tile[1]);
-      tile[1] = divide_up(block.extent(1), down);
-      abreast *= down;
-    }
-    const std::int64_t wave =
-        std::int64_t{gpu_sizes().multiprocessors} *
-        kernel_->blocks_at_once(tiling_.lanes * tiling_.thread_rows, tiling_.shared_bytes);
-    tile[march] = march_length(block.extent(march), static_cast<int>(tile[march]), abreast, wave);
-    tiles_ = tiles(block, tile);
   }
 
   const Programs& programs_for(const Pass& pass) {
@@ -133,20 +152,33 @@ class FusedGpuEngine final : public PassEngine {
                        functors_,
                        probes_,
                        pass};
-    std::vector<FusedTile> tiles;
+    std::vector<FusedTile> slow;
+    std::vector<FusedTile> others;
     std::vector<TileOperation> operations;
-    tiles.reserve(tiles_.size());
-    for (const Box<3>& box : tiles_) tiles.push_back(write_tile_program(job, box, operations));
-    return programs_[key] = {on_gpu(tiles), on_gpu(operations)};
+    for (const Box<3>& box : tiles(schedule_.block(), tiling_.tile)) {
+      const FusedTile tile = write_tile_program(job, box, operations);
+      if (!fills_walls_in_each_round(tile, operations) || getenv("K_NOSPLIT") /*KNOB*/) {
+        others.push_back(tile);
+        continue;
+      }
+      // All would wait for these, so they start first, and go half as far.
+      operations.resize(tile.first_operation);
+      Index<3> half = box.extents();
+      half[march_axis(schedule_.rank())] -= half[march_axis(schedule_.rank())] / 2;
+      for (const Box<3>& piece : tiles(box, half))
+        slow.push_back(write_tile_program(job, piece, operations));
+    }
+    slow.insert(slow.end(), others.begin(), others.end());
+    return programs_[key] = {std::ssize(slow), on_gpu(slow), on_gpu(operations)};
   }
 
   PassSchedule schedule_;
   const PassFields& fields_;
   FusedTiling tiling_;
   std::optional<GpuKernel> kernel_;  ///< none on a PE without cells
-  std::vector<Box<3>> tiles_;
   std::vector<int> first_operand_;
   std::vector<int> functors_;
+  Allocation table_;
   Allocation ends_;
   Allocation types_;
   std::vector<OwnedProbe> probes_;

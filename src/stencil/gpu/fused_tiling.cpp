@@ -45,14 +45,11 @@ class Tilings {
   /// so they run ahead.
   std::optional<FusedTiling> of_a_cube() const {
     std::optional<FusedTiling> best;
+    const auto spare_rows = static_cast<int>(margins_.span(1));
     for (const int columns : {128, 64, 32}) {
       if (KNOB("K_W", columns) != columns) continue;
-      FusedTiling tiling{.row_cells = columns,
-                         .loads_ahead = KNOB("K_AHEAD", 1) != 0,
-                         .blocks_at_once = KNOB("K_BLOCKS", 1)};
-      tiling.lanes = std::min(KNOB("K_THREADS", 512), columns / step_vector_cells(largest_cell_));
-      tiling.thread_rows = KNOB("K_THREADS", fused_threads(3)) / tiling.lanes;
-      const auto spare_rows = static_cast<int>(margins_.span(1));
+      FusedTiling tiling = with_threads(columns, KNOB("K_BLOCKS", 1));
+      tiling.loads_ahead = KNOB("K_AHEAD", 1) != 0;
       tiling.rows =
           static_cast<int>(std::min<std::int64_t>(block_[1] + spare_rows, KNOB("K_ROWS", 128)));
       while (tiling.rows > spare_rows && !lay_out(tiling)) --tiling.rows;
@@ -66,35 +63,60 @@ class Tilings {
     return best;
   }
 
-  /// A few blocks to a multiprocessor, with as wide a band as they can hold.
+  /// Several blocks to a multiprocessor, which hide each other's loads and waits. Each has as wide
+  /// a band as it can hold, so that a thread takes many lines of a task once it has found them.
   std::optional<FusedTiling> of_a_square() const {
-    const int usual = 256 / (largest_cell_ > 8 ? 2 : 1);
+    constexpr int enough_lines = 4;
     const auto needed = std::bit_ceil(static_cast<std::uint64_t>(block_[2] + margins_.span(2)));
-    const auto widest = static_cast<int>(std::clamp<std::uint64_t>(needed, warp_lanes, usual));
-    for (int columns = KNOB("K_W", widest); columns >= warp_lanes; columns /= 2) {
-      for (const int blocks : {KNOB("K_BLOCKS", 3), 2}) {
-        for (const int band : {KNOB("K_BAND", 32), 24, 16, 12, 8, 6, 4}) {
-          FusedTiling tiling{.row_cells = columns, .band = band, .blocks_at_once = blocks};
-          tiling.loads_ahead = KNOB("K_AHEAD", 0) != 0;
-          tiling.lanes = std::min(KNOB("K_THREADS", fused_threads(2)),
-                                  columns / step_vector_cells(largest_cell_));
-          tiling.thread_rows = KNOB("K_THREADS", fused_threads(2)) / tiling.lanes;
-          if (lay_out(tiling)) return tiling;
-        }
+    const std::uint64_t usual = largest_cell_ > 8 && margins_.span(2) <= 8 ? 64 : 128;
+    std::optional<FusedTiling> best;
+    for (auto columns =
+             KNOB("K_W", static_cast<int>(std::clamp<std::uint64_t>(needed, warp_lanes, usual)));
+         columns >= warp_lanes && !best; columns /= 2) {
+      for (const int blocks : {KNOB("K_BLOCKS", 4), KNOB("K_BLOCKS", 2)}) {
+        FusedTiling tiling = with_threads(columns, blocks);
+        tiling.loads_ahead = KNOB("K_AHEAD", 0) != 0;
+        tiling.band = KNOB("K_LINES", 16) * tiling.thread_rows;
+        while (tiling.band > 0 && !lay_out(tiling)) tiling.band -= tiling.thread_rows;
+        if (tiling.band == 0) continue;
+        best = tiling;
+        if (tiling.lines_per_thread() >= enough_lines) break;
       }
     }
-    return std::nullopt;
+    return best;
   }
 
   std::optional<FusedTiling> of_a_line() const {
-    for (int columns = 4096; columns >= 256; columns /= 2) {
-      FusedTiling tiling{.row_cells = columns, .lanes = fused_threads(1), .blocks_at_once = 3};
-      if (lay_out(tiling)) return tiling;
+    for (int columns = 4096; columns >= 512; columns /= 2) {
+      if (FusedTiling tiling = with_threads(columns, 4); lay_out(tiling)) return tiling;
     }
     return std::nullopt;
   }
 
+  /// Shortens the marches of a tiling so that the blocks fill whole waves.
+  void spread(FusedTiling& tiling) const {
+    Index<3>& tile = tiling.tile;
+    std::int64_t abreast = divide_up(block_[2], tile[2]);
+    if (schedule_.rank() == 3) {
+      const std::int64_t down = divide_up(block_[1], tile[1]);
+      tile[1] = divide_up(block_[1], down);
+      abreast *= down;
+    }
+    const int march = march_axis(schedule_.rank());
+    tile[march] = march_length(block_[march], KNOB("K_MARCH", schedule_.rank() == 3 ? 128 : 512),
+                               abreast, std::int64_t{gpu_.multiprocessors} * tiling.blocks_at_once);
+  }
+
  private:
+  FusedTiling with_threads(int columns, int blocks) const {
+    const int threads = KNOB("K_THREADS", fused_threads / blocks);
+    const int lanes = std::min(threads, columns / step_vector_cells(largest_cell_));
+    return {.row_cells = columns,
+            .lanes = lanes,
+            .thread_rows = threads / lanes,
+            .blocks_at_once = blocks};
+  }
+
   std::int64_t cells_held(const FusedTiling& tiling) const {
     return divide_up(block_[1], tiling.tile[1]) * divide_up(block_[2], tiling.tile[2]) *
            tiling.plane_cells();
@@ -105,7 +127,7 @@ class Tilings {
     const int rank = schedule_.rank();
     tiling.indent = margins_.low;
     tiling.tile = {1, tiling.rows - margins_.span(1), tiling.row_cells - margins_.span(2)};
-    tiling.tile[march_axis(rank)] = KNOB("K_MARCH", rank == 3 ? 128 : 512);
+    tiling.tile[march_axis(rank)] = 1;
     if (tiling.tile[1] < 1 || tiling.tile[2] < 1) return false;
 
     // Enough for a tile at a corner of the block. One that has many walls may need more.
@@ -118,8 +140,13 @@ class Tilings {
     }
     const std::int64_t guard =
         round_up(((rank == 3 ? radius * tiling.row_cells : 0) + 16) * largest_cell_, 128);
-    std::int64_t bytes =
-        round_up(std::max(guard, tiling.cached_operations * std::ssize(Operation{})), 128);
+    tiling.table_entries = 0;
+    for (const PassSchedule::Task& task : schedule_.tasks())
+      tiling.table_entries += table_entries_of(schedule_, task);
+    if (tiling.table_entries > tiling.lanes * tiling.thread_rows) return false;
+    const auto described = static_cast<std::int64_t>(
+        2 * sizeof(int) * tiling.table_entries + sizeof(TileOperation) * tiling.cached_operations);
+    std::int64_t bytes = round_up(std::max(guard, described), 128);
 
     std::vector<bool> is_loaded(schedule_.rings().size());
     for (const int load : schedule_.loads()) is_loaded[schedule_.values()[load].ring] = true;
@@ -137,8 +164,6 @@ class Tilings {
     return bytes <= (gpu_.shared_bytes + kept_by_the_gpu) / tiling.blocks_at_once - kept_by_the_gpu;
   }
 
-  using Operation = std::array<std::byte, sizeof(TileOperation)>;
-
   const PassSchedule& schedule_;
   GpuSizes gpu_;
   Index<3> block_;
@@ -148,11 +173,22 @@ class Tilings {
 
 }  // namespace
 
+int table_entries_of(const PassSchedule& schedule, const PassSchedule::Task& task) {
+  if (schedule.rank() < 3) return 0;
+  std::int64_t entries = std::ssize(task.writes);
+  for (const int radius : schedule.program().stages[task.stage].layout->radii)
+    entries += 2 * radius + 1;
+  return static_cast<int>(round_up(entries, TableEntry::per_load));
+}
+
 std::optional<FusedTiling> choose_fused_tiling(const PassSchedule& schedule, const GpuSizes& gpu) {
   if (!fits_a_kernel(schedule)) return std::nullopt;
   const Tilings tilings(schedule, gpu);
-  if (schedule.rank() == 1) return tilings.of_a_line();
-  return schedule.rank() == 2 ? tilings.of_a_square() : tilings.of_a_cube();
+  std::optional<FusedTiling> tiling = schedule.rank() == 1   ? tilings.of_a_line()
+                                      : schedule.rank() == 2 ? tilings.of_a_square()
+                                                             : tilings.of_a_cube();
+  if (tiling) tilings.spread(*tiling);
+  return tiling;
 }
 
 }  // namespace sundog::detail::inline stencil

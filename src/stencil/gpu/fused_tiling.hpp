@@ -12,7 +12,7 @@ namespace sundog::detail::inline stencil {
 
 /// How a GPU cuts the block of a fused pass into tiles, and lays a tile out in shared memory.
 struct FusedTiling {
-  Index<3> tile;    ///< as far as a block stores; its planes are those of the longest march
+  Index<3> tile;    ///< the cells that a block stores
   Index<3> indent;  ///< of a tile from its origin
   int row_cells = 0;
   int rows = 1;
@@ -20,12 +20,14 @@ struct FusedTiling {
   bool loads_ahead = false;  ///< by a round
   int lanes = warp_lanes;
   int thread_rows = 1;
-  int blocks_at_once = 1;  ///< on a multiprocessor, as far as shared memory decides that
+  int blocks_at_once = 1;  ///< on a multiprocessor
 
+  int table_entries = 0;
   int cached_operations = 0;
   std::vector<RingPlace> rings;
   int shared_bytes = 0;
 
+  int lines_per_thread() const { return static_cast<int>(divide_up(rows * band, thread_rows)); }
   int plane_cells() const { return rows * row_cells; }
 };
 
@@ -33,6 +35,9 @@ struct FusedTiling {
 inline int functor_room(const PassStage& stage) {
   return static_cast<int>(round_up(stage.fused.functor_bytes, 16));
 }
+
+/// The entries that a task has in the table of a 3D pass, with those that only align the next.
+int table_entries_of(const PassSchedule& schedule, const PassSchedule::Task& task);
 
 /// Nothing if no kernel has all the stages, or if its arguments or shared memory have no room.
 std::optional<FusedTiling> choose_fused_tiling(const PassSchedule& schedule, const GpuSizes& gpu);

@@ -48,11 +48,6 @@ void GpuKernel::launch(const BlockShape& shape, std::initializer_list<const void
                "launching a stencil", const_cast<void**>(arguments.begin()));
 }
 
-int march_length(std::int64_t planes, int longest, std::int64_t abreast, std::int64_t wave) {
-  const std::int64_t waves = divide_up(abreast * divide_up(planes, longest), wave);
-  return static_cast<int>(divide_up(planes, std::max<std::int64_t>(1, waves * wave / abreast)));
-}
-
 bool gpu_stream_is_capturing() {
   cudaStreamCaptureStatus status{};
   check_cuda(cudaStreamIsCapturing(Cuda{}.stream(), &status), "timing a stencil");

@@ -49,11 +49,6 @@ inline StepExtents step_extents(const Index<3>& extents, int rank) {
           extents[2]};
 }
 
-/// The planes of one block's march, where `abreast` blocks share a plane and `wave` run together.
-/// Marches are long enough that warming up costs little, short enough that neighbours stay in step
-/// and find their margins in the cache, and as many as fill whole waves.
-int march_length(std::int64_t planes, int longest, std::int64_t abreast, std::int64_t wave);
-
 /// Ends a step in place that had this launch and shape, for one output.
 void copy_edges_back(const StepLaunch& launch, const BlockShape& shape, const StepOutput& output,
                      int cell_bytes, int vector_cells, StepExtents reach);

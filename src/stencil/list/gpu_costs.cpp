@@ -1,6 +1,7 @@
-// On a GPU, costs are in the time that one byte takes through its memory.
+// On a GPU, costs are in picoseconds. The constants were fitted on an H100 and an H200.
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include <sundog/exec/spaces.hpp>
@@ -12,11 +13,37 @@
 namespace sundog::detail::inline stencil {
 namespace {
 
-constexpr double byte_through_a_ring = 0.2;
-/// A launch takes as long as this many bytes.
-constexpr double launch_bytes = 8e6;
-/// A block with fewer cells than this for each multiprocessor leaves marches too short or too few.
-constexpr std::int64_t fewest_cells = 8192;
+constexpr double microsecond = 1e6;
+constexpr double launch_time = 2.5 * microsecond;
+
+// Of the memory's peak, what a stage reaches alone, and what a fused pass does.
+constexpr double alone_efficiency = 0.85;
+constexpr double fused_efficiency = 0.75;
+
+/// On one multiprocessor.
+constexpr double byte_through_a_ring = 3.3;
+/// Finding a task's cells takes a thread as long as so many lines of them.
+constexpr double lines_to_start = 1.7;
+
+// The least that a block takes, however idle the GPU is: for one line of a task, for the loads of
+// a round, and for filling walls before a task.
+constexpr double line_latency = 0.12 * microsecond;
+constexpr double round_latency = 1.5 * microsecond;
+constexpr double wall_latency = 1.5 * microsecond;
+
+/// Whether tiles at a wall must fill ghosts before the task, or find them as they were loaded.
+bool fills_walls(const PassSchedule& schedule, const PassSchedule::Task& task) {
+  const PassStage& stage = schedule.program().stages[task.stage];
+  for (int i = 0; i < std::ssize(stage.inputs); ++i) {
+    const FieldCore& field = *stage.layout->inputs[i];
+    for (int wall = 0; wall < 6 && !task.reads[i].has_walls; ++wall) {
+      if (stage.layout->reads_beyond_wall(i, wall / 2, wall % 2) &&
+          (field.spec().temporary || field.wall(wall / 2, wall % 2) != BoundaryKind::value))
+        return true;
+    }
+  }
+  return false;
+}
 
 class GpuCosts final : public PassCosts {
  public:
@@ -24,7 +51,8 @@ class GpuCosts final : public PassCosts {
       : PassCosts(list),
         gpu_(gpu_sizes()),
         cells_(list.grid().owned().size()),
-        free_bytes_(gpu::free_bytes(Cuda{}.device())) {}
+        free_bytes_(gpu::free_bytes(Cuda{}.device())),
+        byte_through_memory_(1e12 / gpu::memory_bandwidth(Cuda{}.device())) {}
 
   bool can_run(const PassSchedule& schedule) const override {
     return schedule.is_feasible() && choose_fused_tiling(schedule, gpu_);
@@ -39,43 +67,66 @@ class GpuCosts final : public PassCosts {
     for (const int input : std::set(stage.inputs.begin(), stage.inputs.end()))
       bytes += list_.variables()[input].field->cell_bytes();
     for (const FieldCore* field : stage.layout->outputs) bytes += field->cell_bytes();
-    return 1.1 * share_of(stage) * bytes + launches(2);
+    return share_of(stage) * bytes * byte_through_memory_ / alone_efficiency + launches(2);
   }
 
   double fused(const PassSchedule& schedule) const override {
     const std::optional<FusedTiling> tiling = choose_fused_tiling(schedule, gpu_);
     if (!tiling) return impossible;
-    if (cells_ < fewest_cells * gpu_.multiprocessors || !has_room_for_spares(schedule))
-      return last_resort;
+    if (!has_room_for_spares(schedule)) return last_resort;
+    const PassSchedule::Extent& extent = schedule.extent(schedule.depth());
+    const std::int64_t planes =
+        tiling->tile[march_axis(schedule.rank())] + extent.end_front - extent.first_front;
+    const double time =
+        std::max(when_busy(schedule, *tiling, planes),
+                 one_march(schedule, *tiling, planes) / static_cast<double>(cells_));
+    return (time + launches(2)) / schedule.depth();
+  }
+
+  double copy(const FieldCore& field) const override {
+    return 2 * byte_through_memory_ / alone_efficiency * field.cell_bytes() + launches(1);
+  }
+
+ private:
+  double launches(int count) const { return count * launch_time / static_cast<double>(cells_); }
+
+  /// For each cell, if the tiles keep the whole GPU busy. Each marches through so many planes.
+  double when_busy(const PassSchedule& schedule, const FusedTiling& tiling,
+                   std::int64_t planes) const {
     // Threads that fall on a margin, or beyond the block, take as long as the others.
-    const Index<3> block = schedule.block().extents();
-    const auto held = [&](int axis, std::int64_t cells) {
-      return static_cast<double>(divide_up(block[axis], tiling->tile[axis]) * cells) /
-             static_cast<double>(block[axis]);
-    };
-    const double overlap =
-        held(2, tiling->row_cells) * (schedule.rank() == 3 ? held(1, tiling->rows) : 1);
+    std::int64_t held = tiling.plane_cells() * planes;
+    for (int axis = 0; axis < 3; ++axis)
+      held *= divide_up(schedule.block().extent(axis), tiling.tile[axis]);
+    const double overlap = static_cast<double>(held) / static_cast<double>(cells_);
 
     const auto loaded = static_cast<double>(schedule.loaded_bytes());
     const auto stored = static_cast<double>(schedule.stored_bytes());
     // A neighbour often has the margins in the cache.
-    const double memory = loaded * (1 + overlap) / 2 + stored;
-    double rings = loaded + stored;
+    const double memory =
+        (loaded * (1 + overlap) / 2 + stored) * byte_through_memory_ / fused_efficiency;
+    double touched = loaded + stored;
     for (const PassSchedule::Task& task : schedule.tasks()) {
       const PassStage& stage = schedule.program().stages[task.stage];
-      rings += share_of(stage) * bytes_touched(stage);
+      touched += share_of(stage) * bytes_touched(stage);
     }
-    rings *= byte_through_a_ring * overlap;
-    return (std::max(memory, rings) + 0.3 * std::min(memory, rings) + launches(2)) /
-           schedule.depth();
+    // The planner doesn't see an update's arithmetic, so it is the more wary of repeating it.
+    const double rings = touched * byte_through_a_ring / gpu_.multiprocessors *
+                         std::pow(overlap, 1.5) * (1 + lines_to_start / tiling.lines_per_thread());
+    return std::hypot(memory, rings);
   }
 
-  double copy(const FieldCore& field) const override {
-    return 2.0 * field.cell_bytes() + launches(1);
+  /// A small block takes as long as its slowest tile.
+  static double one_march(const PassSchedule& schedule, const FusedTiling& tiling,
+                          std::int64_t planes) {
+    const auto rounds = static_cast<double>(divide_up(planes, tiling.band));
+    const auto lines = static_cast<double>(divide_up(planes * tiling.rows, tiling.thread_rows));
+    double time = rounds * round_latency;
+    for (const PassSchedule::Task& task : schedule.tasks()) {
+      time += (lines + lines_to_start * rounds) * line_latency;
+      if (fills_walls(schedule, task)) time += rounds * wall_latency;
+    }
+    return time;
   }
-
- private:
-  double launches(int count) const { return count * launch_bytes / static_cast<double>(cells_); }
 
   /// A list that fits the GPU as single stages must not fail for being fused.
   bool has_room_for_spares(const PassSchedule& schedule) const {
@@ -90,6 +141,7 @@ class GpuCosts final : public PassCosts {
   GpuSizes gpu_;
   std::int64_t cells_;
   std::int64_t free_bytes_;
+  double byte_through_memory_;
 };
 
 }  // namespace

@@ -65,10 +65,11 @@ void move_items(const Device& device, const ItemCopy& items, std::byte* message,
     }
     if (op != CellOp::assign) {
       on_host.fold(op, to, from);
-      continue;
+    } else if (copy.reflection_count > 0) {
+      on_host.reflect(to, from);
+    } else {
+      std::memcpy(to, from, items.item_bytes);
     }
-    std::memcpy(to, from, items.item_bytes);
-    on_host.reflect(to);
   }
 }
 

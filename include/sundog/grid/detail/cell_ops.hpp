@@ -60,6 +60,11 @@ SUNDOG_INLINE T apply_op(CellOp op, T cell, T operand) {
   }
 }
 
+template <class T>
+SUNDOG_INLINE T reflected(T image, T scale, T offset) {
+  return apply_op(CellOp::add, apply_op(CellOp::multiply, image, scale), offset);
+}
+
 /// Makes each component of a cell of numbers itself times the scale's, plus the offset's.
 SUNDOG_FUNCTION inline void reflect_cell(const CellType& type, std::byte* cell,
                                          const std::byte* scale, const std::byte* offset) {
@@ -67,8 +72,8 @@ SUNDOG_FUNCTION inline void reflect_cell(const CellType& type, std::byte* cell,
     using T = decltype(zero);
     for (int part = 0; part < type.components; ++part) {
       T& target = reinterpret_cast<T*>(cell)[part];
-      const T scaled = apply_op(CellOp::multiply, target, reinterpret_cast<const T*>(scale)[part]);
-      target = apply_op(CellOp::add, scaled, reinterpret_cast<const T*>(offset)[part]);
+      target = reflected(target, reinterpret_cast<const T*>(scale)[part],
+                         reinterpret_cast<const T*>(offset)[part]);
     }
   });
 }

@@ -127,16 +127,22 @@ __device__ __noinline__ void fill_cells(const TileOperation& operation, const Wa
 template <class T, int Rank, int Reach>
 class RingCursor {
  public:
-  __device__ __forceinline__ void start(const FusedLaunch& launch, int operand, int plane, int row,
+  static constexpr int planes = 2 * Reach + 1;
+
+  __device__ __forceinline__ void start(const FusedLaunch& launch, int operand, int plane,
                                         int column) {
     const RingPlace ring = in_registers(launch.operands[operand]);
     const int plane_bytes = launch.plane_cells * size;
-    const int in_plane = (row * launch.row_cells + column) * size;
     SUNDOG_UNROLL
     for (int p = 0; p < planes; ++p)
-      cells_[p] = shared_memory() + (ring.offset(plane + p - Reach, plane_bytes) + in_plane);
+      cells_[p] = shared_memory() + (ring.offset(plane + p - Reach, plane_bytes) + column * size);
     ring_bytes_ = ring.slots * plane_bytes;
     end_ = shared_memory() + (ring.start * RingPlace::unit_bytes + ring_bytes_);
+  }
+
+  __device__ __forceinline__ void start(const int* offsets, std::byte* in_first_plane) {
+    SUNDOG_UNROLL
+    for (int p = 0; p < planes; ++p) cells_[p] = in_first_plane + offsets[p];
   }
 
   __device__ __forceinline__ std::byte* operator()(int by) const { return cells_[Reach + by]; }
@@ -151,7 +157,6 @@ class RingCursor {
 
  private:
   static constexpr int size = sizeof(T);
-  static constexpr int planes = 2 * Reach + 1;
 
   std::byte* cells_[planes];
   const std::byte* end_;
@@ -169,11 +174,13 @@ class RingUpdate {
   using Source = RingCursor<typename W::value_type, U::rank, W::planes / 2>;
   template <class T>
   using Target = RingCursor<T, U::rank, 0>;
+  using Sources = typename U::template PerInput<Source>;
+  using Targets = typename U::template PerOutput<Target>;
 
  public:
   __device__ __forceinline__ RingUpdate(const FusedLaunch& launch, const FusedTile& tile,
-                                        const TileUpdate& update)
-      : launch_(launch), tile_(tile), update_(update) {}
+                                        const TileUpdate& update, const int* table)
+      : launch_(launch), tile_(tile), update_(update), table_(table) {}
 
   __device__ __forceinline__ void run(PlaneRange planes) const {
     const int lines = U::rank == 3 ? update_.rows : planes.last - planes.first;
@@ -208,16 +215,35 @@ class RingUpdate {
     return site;
   }
 
+  __device__ __forceinline__ void start(Sources& from, Targets& to, int plane, int row,
+                                        int column) const {
+    constexpr int loads = (U::planes_read + U::outputs - 1) / TableEntry::per_load + 1;
+    CellVector<int, loads * TableEntry::per_load> offsets;
+    if constexpr (U::rank == 3) {
+      offsets = offsets.template fetch<Memory::shared>(
+          reinterpret_cast<const std::byte*>(table_ + update_.operands * TableEntry::per_load));
+    }
+    int next = 0;
+    const auto start_one = [&](auto& cursor, int cell_bytes) {
+      if constexpr (U::rank == 3) {
+        cursor.start(offsets.cells + next,
+                     shared_memory() + (row * launch_.row_cells + column) * cell_bytes);
+        next += cursor.planes;
+      } else {
+        cursor.start(launch_, update_.operands + next++, plane, column);
+      }
+    };
+    static_for<U::inputs>(
+        [&](auto i) { start_one(std::get<i>(from), sizeof(typename U::template Input<i>)); });
+    static_for<U::outputs>(
+        [&](auto o) { start_one(std::get<o>(to), sizeof(typename U::template Output<o>)); });
+  }
+
   __device__ __forceinline__ void march(const Functor& f, int plane, int row, int column,
                                         int lines) const {
-    typename U::template PerInput<Source> from;
-    typename U::template PerOutput<Target> to;
-    static_for<U::inputs>([&](auto i) {
-      std::get<i>(from).start(launch_, update_.operands + i, plane, row, column);
-    });
-    static_for<U::outputs>([&](auto o) {
-      std::get<o>(to).start(launch_, update_.operands + U::inputs + o, plane, row, column);
-    });
+    Sources from;
+    Targets to;
+    start(from, to, plane, row, column);
     // No function sees the cells beside the box, which may hold anything.
     bool is_inside[V];
     SUNDOG_UNROLL
@@ -263,6 +289,7 @@ class RingUpdate {
   const FusedLaunch& launch_;
   const FusedTile& tile_;
   const TileUpdate& update_;
+  const int* table_;
 };
 
 /// Runs this warp's share of a batch.
@@ -289,12 +316,16 @@ __device__ __forceinline__ void run_batch(const FusedLaunch& launch, const TileO
   }
 }
 
+__device__ __forceinline__ int* table_of(const FusedLaunch& launch, int round) {
+  return reinterpret_cast<int*>(shared_memory()) + round % 2 * launch.table_entries;
+}
+
 /// The tile's program, in shared memory if it fits.
 __device__ __forceinline__ const TileOperation* program_of(const FusedLaunch& launch,
                                                            const FusedTile& tile) {
   const TileOperation* program = launch.operations + tile.first_operation;
   if (tile.operations > launch.cached_operations) return program;
-  auto* cached = reinterpret_cast<uint4*>(shared_memory());
+  auto* cached = reinterpret_cast<uint4*>(table_of(launch, 0) + 2 * launch.table_entries);
   for (unsigned word = thread_number();
        word < tile.operations * sizeof(TileOperation) / sizeof(uint4);
        word += blockDim.x * blockDim.y) {
@@ -311,15 +342,21 @@ inline constexpr bool are_alike_for_fusing =
     largest_of(alignof(typename First::Functor), alignof(typename Rest::Functor)...) <= 16;
 
 template <class First, class... Rest>
-__global__ void __launch_bounds__(fused_threads(First::rank), First::rank == 3 ? 1 : 2)
+__global__ void __launch_bounds__(fused_threads, 1)
     fused_kernel(const __grid_constant__ FusedLaunch launch) {
   using Updates = Types<First, Rest...>;
   if (launch.cancelled != nullptr && *launch.cancelled) return;
   const FusedTile tile = launch.tiles[blockIdx.x];
   const TileOperation* const program = program_of(launch, tile);
 
+  const bool has_entry = First::rank == 3 && thread_number() < launch.table_entries;
+  const TableEntry entry = has_entry ? launch.table[thread_number()] : TableEntry{};
+
 #pragma unroll 1
   for (int front = tile.first_front; front < tile.end_front; front += launch.band) {
+    // A round starts with a wait, so no thread is still at the round before the last.
+    int* const table = table_of(launch, front - tile.first_front);
+    if (has_entry) table[thread_number()] = entry.ring.offset(front - entry.lag, entry.plane_bytes);
 #pragma unroll 1
     for (int next = 0; next < tile.operations;) {
       const TileOperation& operation = program[next];
@@ -338,7 +375,7 @@ __global__ void __launch_bounds__(fused_threads(First::rank), First::rank == 3 ?
       const PlaneRange planes = turn.own_planes(front, launch.band);
       static_for<Updates::size>([&](auto n) {
         if (update.number != n || planes.empty()) return;
-        RingUpdate<typename Updates::template At<n>>(launch, tile, update).run(planes);
+        RingUpdate<typename Updates::template At<n>>(launch, tile, update, table).run(planes);
       });
     }
   }

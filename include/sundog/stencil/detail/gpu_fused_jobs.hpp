@@ -33,6 +33,17 @@ struct alignas(8) RingPlace {
   std::uint16_t slots;
 };
 
+/// In 3D all threads of an update are in the same planes. So in each round single threads work out
+/// where those lie, and leave the others a *table* of their offsets: for each task, the planes of
+/// the Windows and then those of the outputs.
+struct alignas(16) TableEntry {
+  static constexpr int per_load = 4;  ///< a task's entries start at a multiple of this
+
+  RingPlace ring;
+  int lag;
+  int plane_bytes;
+};
+
 struct PlaneRange {
   SUNDOG_INLINE bool empty() const { return first >= last; }
   SUNDOG_INLINE PlaneRange within(int low, int high) const {
@@ -87,8 +98,9 @@ struct alignas(16) TileUpdate {
   std::uint8_t number;  ///< among the kernel's updates
   std::uint8_t step;    ///< of the pass
   std::uint8_t stage;
-  std::uint8_t
-      operands;  ///< where the rings of its inputs start, which those of its outputs follow
+  /// Where the rings of its inputs start, which those of its outputs follow; in 3D, its loads from
+  /// the table.
+  std::uint8_t operands;
   std::int16_t functor;
   std::int16_t first_row;
   std::int16_t rows;
@@ -154,7 +166,8 @@ struct FusedTile {
   int end_front;
 };
 
-constexpr int fused_threads(int rank) { return rank == 3 ? 512 : 256; }
+/// Those of all the blocks on a multiprocessor.
+inline constexpr int fused_threads = 512;
 
 /// With what it holds itself, this fills the 4 KiB that any GPU allows a kernel's arguments.
 struct FusedLaunch {
@@ -163,6 +176,7 @@ struct FusedLaunch {
 
   const FusedTile* tiles;
   const TileOperation* operations;
+  const TableEntry* table;
   const StaggeredEnds* ends;  ///< of each stage
   const bool* cancelled;      ///< as in StepLaunch
   std::byte* probe_rows;
@@ -171,7 +185,9 @@ struct FusedLaunch {
   int row_cells;
   int plane_cells;
   int band;
-  int cached_operations;  ///< a program of no more is kept at the start of shared memory
+  // Shared memory starts with two tables, for the rounds in turn, and then a program that fits.
+  int table_entries;
+  int cached_operations;
   RingPlace operands[most_operands];
   alignas(16) std::byte functors[most_functor_bytes];
 };

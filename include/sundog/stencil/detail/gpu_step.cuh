@@ -131,7 +131,9 @@ __global__ void __launch_bounds__(direct_step_threads(U::rank, U::radius))
 
   constexpr bool prefetches = U::rank == 3 && !is_compact_system(U::rank, U::radius, U::inputs);
   constexpr int ahead = 2;
-  constexpr int unrolled = U::rank > 1 && U::radius == 1 && U::output_bytes <= 16 ? 4 : 1;
+  // Unrolled, planes move on by renaming, and a flux that two of them share is computed once.
+  constexpr bool is_compact = U::radius == 1 || (U::radius == 2 && U::rank == 2 && !U::corners);
+  constexpr int unrolled = U::rank > 1 && is_compact && U::output_bytes <= 16 ? 4 : 1;
 #pragma unroll unrolled
   for (int plane = first; plane < last; ++plane) {
     static_for<U::inputs>([&](auto i) {

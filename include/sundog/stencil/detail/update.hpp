@@ -94,6 +94,7 @@ struct StencilUpdate<F, Rank, Shape, Types<Windows...>, Types<Outputs...>> {
   static constexpr int outputs = sizeof...(Outputs);
   static constexpr int radii[inputs] = {Windows::radius...};
   static constexpr int radius = largest_of(Windows::radius...);
+  static constexpr int planes_read = (Windows::planes + ...);
   static constexpr int largest_cell =
       largest_of(sizeof(Outputs)..., sizeof(typename Windows::value_type)...);
   static constexpr int output_bytes = (sizeof(Outputs) + ...);
