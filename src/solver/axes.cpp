@@ -6,6 +6,8 @@
 #include <numbers>
 #include <utility>
 
+#include "solver/operations.hpp"
+
 namespace sundog::detail::inline solver {
 namespace {
 
@@ -105,10 +107,9 @@ std::vector<double> LevelAxes::smoothing_weights(double damping, bool jacobi) co
   // Chebyshev's recurrence gives the damping, and no library function that might round otherwise.
   const double centre = (high + low) / 2;
   const double radius = (high - low) / 2;
-  constexpr int highest_degree = 12;
   int degree = 1;
   for (double before = 1, value = centre / radius;
-       degree % 2 == 1 || (value * damping < 1 && degree < highest_degree); ++degree) {
+       degree % 2 == 1 || (value * damping < 1 && degree < most_smoothing_steps); ++degree) {
     before = std::exchange(value, 2 * centre / radius * value - before);
   }
   // Taken from both ends in turn, no step lets a mode grow far. In float, any library's cosine

@@ -158,13 +158,18 @@ class Solver final : public MultigridCore {
       return {0, true, 0};
     }
 
+    std::vector<double> gains;
     std::vector<SharedStage> smoothing;
     if (!levels_.varies()) {
       constexpr double damping = 0.03;  // after one correction and before the next, in one pass
-      smoothing = levels_.smoothing(finest(), x_, f_,
-                                    finest().axes.smoothing_weights(damping, false), mean);
+      gains = finest().axes.smoothing_weights(damping, false);
+      smoothing = levels_.smoothing(finest(), x_, f_, gains, mean);
       smoothing.push_back(residual.front());
     }
+    const auto smooth = [&] {
+      const bool is_done = operations().relax_in_turn(x_, f_, finest().a, gains, mean, nowhere);
+      levels_.run(is_done ? residual : smoothing);
+    };
     const double goal = tolerance * reference;
     int cycles = 0;
     // Where rounding stops it, a cycle or a whole run of conjugate gradients gains little.
@@ -175,9 +180,9 @@ class Solver final : public MultigridCore {
             conjugate_gradients(std::max(goal, norm * most_gain()), max_cycles - cycles, call);
         levels_.run(residual);
       } else {
-        if (cycles++ == 0) levels_.run(smoothing);
+        if (cycles++ == 0) smooth();
         levels_.correct(0, x);
-        levels_.run(smoothing);
+        smooth();
       }
       const double earlier = std::exchange(norm, norm_of(r, call));
       if (cycles > 1) before = earlier;  // the first may trade a smooth residual for a rough one

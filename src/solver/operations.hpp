@@ -15,6 +15,8 @@ struct Operator {
   std::vector<Owner> faces;  ///< of the field's own axes
 };
 
+inline constexpr int most_smoothing_steps = 12;
+
 /// Makes keep * u + gain * (load * f - mean - A u), with `gain` over A's diagonal for `jacobi`.
 struct Relaxation {
   double keep = 1;
@@ -47,12 +49,17 @@ struct AxisCover {
 using Cover = std::array<AxisCover, 3>;
 
 /// All that multigrid computes, for one type of number on one kind of hardware. Fields have
-/// contiguous rows. Only the sums are collective.
+/// contiguous rows. Only the sums, and what says so, are collective.
 class Operations {
  public:
   virtual SharedStage relaxation(const Owner& out, const Owner& u, const Owner& f,
                                  const Operator& a, const Relaxation& how,
                                  SourceLine where) const = 0;
+  /// Takes u through plain steps with these gains, and returns true, where one update that is
+  /// iterated is faster than a list of them. Collective.
+  virtual bool relax_in_turn(const Owner& u, const Owner& f, const Operator& a,
+                             std::span<const double> gains, double mean,
+                             SourceLine where) const = 0;
   /// The same as a step of this gain from u = 0.
   virtual void relax_zero(const FieldCore& out, const FieldCore& f, const Operator& a,
                           double gain) const = 0;

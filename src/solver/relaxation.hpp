@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
+
 #include <sundog/stencil/detail/make_stages.hpp>
 
 #include "solver/operations.hpp"
@@ -46,11 +49,8 @@ struct Relax {
   T weights[Rank];
 };
 
-template <class T, class Space, int Rank, int... Axes>
-SharedStage relaxation_stage(const Owner& out, const Owner& u, const Owner& f, const Operator& a,
-                             const Relaxation& how, SourceLine where,
-                             std::integer_sequence<int, Axes...>) {
-  using Cells = Field<T, Rank, Space>;
+template <class T, int Rank, int... Axes>
+auto relax_for(const Operator& a, const Relaxation& how, std::integer_sequence<int, Axes...>) {
   const auto number = [](double value) { return static_cast<T>(value); };
   Relax<T, Rank, Repeat<Window<T, Rank, 1>, Axes>...> relax{
       number(how.keep), number(how.gain), number(how.load), number(how.mean), number(a.shift)};
@@ -61,6 +61,40 @@ SharedStage relaxation_stage(const Owner& out, const Owner& u, const Owner& f, c
                                  : how.jacobi    ? a.shares[wide]
                                                  : 0);
   }
+  return relax;
+}
+
+/// Smoothing as one update, whose gain goes by the step.
+template <class T, int Rank>
+struct RelaxInTurn {
+  SUNDOG_FUNCTION T operator()(const Window<T, Rank, 1>& u, const Window<T, Rank, 0>& f) const {
+    Relax<T, Rank> now = relax;
+    now.keep = now.load = 1;  // as constants, they cost nothing
+    now.gain = gains[u.step()];
+    return now(u, f);
+  }
+
+  Relax<T, Rank> relax;
+  T gains[most_smoothing_steps];
+};
+
+template <class T, class Space, int Rank>
+void relax_in_turn(const Owner& u, const Owner& f, const Operator& a, std::span<const double> gains,
+                   double mean, SourceLine where) {
+  using Cells = Field<T, Rank, Space>;
+  RelaxInTurn<T, Rank> update{relax_for<T, Rank>(a, {.mean = mean}, std::integer_sequence<int>{})};
+  std::ranges::transform(gains, update.gains, [](double gain) { return static_cast<T>(gain); });
+  with_stencil_call<Stepping::many, Star<1>>(
+      FieldList<Cells>{{u}}, FieldList<Cells, Cells>{{u, f}}, update, where,
+      [&](const StencilCall& call, auto) { run_iterate(call, std::ssize(gains), {}); });
+}
+
+template <class T, class Space, int Rank, int... Axes>
+SharedStage relaxation_stage(const Owner& out, const Owner& u, const Owner& f, const Operator& a,
+                             const Relaxation& how, SourceLine where,
+                             std::integer_sequence<int, Axes...> axes) {
+  using Cells = Field<T, Rank, Space>;
+  auto relax = relax_for<T, Rank>(a, how, axes);
   using Outputs = FieldList<Cells>;
   using Inputs = FieldList<Cells, Cells, Repeat<Cells, Axes>...>;
   SharedStage stage = update_stage<Star<1>>(Outputs{{out}}, Inputs{{u, f, a.faces[Axes]...}}, relax,

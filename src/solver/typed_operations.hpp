@@ -19,6 +19,18 @@ class TypedOperations final : public Operations {
     return relaxation_stage<T, Space, 3>(out, u, f, a, how, where);
   }
 
+  /// A GPU has an iterated update's levels in registers, and a list's only in shared memory.
+  bool relax_in_turn(const Owner& u, const Owner& f, const Operator& a,
+                     std::span<const double> gains, double mean, SourceLine where) const override {
+    if constexpr (OnHost<Exec>) {
+      return false;
+    } else {
+      if (field_of(u).rank() != 3 || !a.faces.empty()) return false;
+      solver::relax_in_turn<T, Space, 3>(u, f, a, gains, mean, where);
+      return true;
+    }
+  }
+
   void relax_zero(const FieldCore& out, const FieldCore& f, const Operator& a,
                   double gain) const override {
     if (a.faces.empty()) return combine(out, gain, f, 0, f, 0);

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -65,10 +66,11 @@ def losses(backend, device):
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_training_follows_gloo_and_repeats_its_bits(device):
-    ours = losses("sundog", device)
+    with ThreadPoolExecutor() as runs:  # each spends most of its time importing PyTorch
+        ours, again, gloo = runs.map(losses, ["sundog", "sundog", "gloo"], [device] * 3)
     assert len(ours) == 50 and ours[-1] < ours[0] / 2
-    np.testing.assert_allclose(ours, losses("gloo", device), rtol=1e-4)
-    assert ours == losses("sundog", device)
+    np.testing.assert_allclose(ours, gloo, rtol=1e-4)
+    assert ours == again
 
 
 @pytest.mark.parametrize("device", DEVICES)

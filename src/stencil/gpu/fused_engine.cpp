@@ -157,7 +157,7 @@ class FusedGpuEngine final : public PassEngine {
     std::vector<TileOperation> operations;
     for (const Box<3>& box : tiles(schedule_.block(), tiling_.tile)) {
       const FusedTile tile = write_tile_program(job, box, operations);
-      if (!fills_walls_in_each_round(tile, operations) || getenv("K_NOSPLIT") /*KNOB*/) {
+      if (!fills_walls_in_each_round(tile, operations)) {
         others.push_back(tile);
         continue;
       }

@@ -2,15 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 namespace sundog::detail::inline stencil {
 namespace {
-
-int KNOB(const char* name, int usual) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atoi(text) : usual;
-}
 
 bool fits_a_kernel(const PassSchedule& schedule) {
   const void* kernel = schedule.program().stages[schedule.tasks().front().stage].fused.kernel;
@@ -47,11 +41,9 @@ class Tilings {
     std::optional<FusedTiling> best;
     const auto spare_rows = static_cast<int>(margins_.span(1));
     for (const int columns : {128, 64, 32}) {
-      if (KNOB("K_W", columns) != columns) continue;
-      FusedTiling tiling = with_threads(columns, KNOB("K_BLOCKS", 1));
-      tiling.loads_ahead = KNOB("K_AHEAD", 1) != 0;
-      tiling.rows =
-          static_cast<int>(std::min<std::int64_t>(block_[1] + spare_rows, KNOB("K_ROWS", 128)));
+      FusedTiling tiling = with_threads(columns, 1);
+      tiling.loads_ahead = true;
+      tiling.rows = static_cast<int>(std::min<std::int64_t>(block_[1] + spare_rows, 128));
       while (tiling.rows > spare_rows && !lay_out(tiling)) --tiling.rows;
       // A few more rows than the threads have would take a whole turn.
       if (const int more = tiling.rows % tiling.thread_rows;
@@ -67,16 +59,15 @@ class Tilings {
   /// a band as it can hold, so that a thread takes many lines of a task once it has found them.
   std::optional<FusedTiling> of_a_square() const {
     constexpr int enough_lines = 4;
+    constexpr int most_lines = 16;
     const auto needed = std::bit_ceil(static_cast<std::uint64_t>(block_[2] + margins_.span(2)));
     const std::uint64_t usual = largest_cell_ > 8 && margins_.span(2) <= 8 ? 64 : 128;
     std::optional<FusedTiling> best;
-    for (auto columns =
-             KNOB("K_W", static_cast<int>(std::clamp<std::uint64_t>(needed, warp_lanes, usual)));
+    for (auto columns = static_cast<int>(std::clamp<std::uint64_t>(needed, warp_lanes, usual));
          columns >= warp_lanes && !best; columns /= 2) {
-      for (const int blocks : {KNOB("K_BLOCKS", 4), KNOB("K_BLOCKS", 2)}) {
+      for (const int blocks : {4, 2}) {
         FusedTiling tiling = with_threads(columns, blocks);
-        tiling.loads_ahead = KNOB("K_AHEAD", 0) != 0;
-        tiling.band = KNOB("K_LINES", 16) * tiling.thread_rows;
+        tiling.band = most_lines * tiling.thread_rows;
         while (tiling.band > 0 && !lay_out(tiling)) tiling.band -= tiling.thread_rows;
         if (tiling.band == 0) continue;
         best = tiling;
@@ -103,13 +94,13 @@ class Tilings {
       abreast *= down;
     }
     const int march = march_axis(schedule_.rank());
-    tile[march] = march_length(block_[march], KNOB("K_MARCH", schedule_.rank() == 3 ? 128 : 512),
-                               abreast, std::int64_t{gpu_.multiprocessors} * tiling.blocks_at_once);
+    tile[march] = march_length(block_[march], schedule_.rank() == 3 ? 128 : 512, abreast,
+                               std::int64_t{gpu_.multiprocessors} * tiling.blocks_at_once);
   }
 
  private:
   FusedTiling with_threads(int columns, int blocks) const {
-    const int threads = KNOB("K_THREADS", fused_threads / blocks);
+    const int threads = fused_threads / blocks;
     const int lanes = std::min(threads, columns / step_vector_cells(largest_cell_));
     return {.row_cells = columns,
             .lanes = lanes,

@@ -181,11 +181,13 @@ class GpuStep final : public SingleStep {
 
   void shape_direct() {
     const int rank = layout_.rank();
-    const bool is_system = is_compact_system(rank, sizes_.radius, static_cast<int>(inputs_.size()));
+    // A system keeps many loads under way by itself, and memory serves it best in plain order.
+    const bool is_system = rank == 3 && sizes_.radius <= 1 && inputs_.size() > 3;
     const int threads = is_system ? 128 : direct_step_threads(rank, sizes_.radius);
     int lanes = rank < 3 ? threads : is_system ? 32 : 16;
     while (rank > 1 && lanes / 2 >= vectors()) lanes /= 2;
     tile_planes(lanes, threads / lanes);
+    launch_.planes_ahead = is_system ? 0 : usual_planes_ahead;
 
     // A long march reads fewer planes twice; a small box needs short ones to fill the GPU.
     const auto blocks = [&] {

@@ -73,8 +73,6 @@ Fusion choose_fusion(const StageList& list, FusionRequest request) {
   const std::unique_ptr<PassCosts> model =
       runs_on_gpu(list.kind()) ? gpu_costs(list) : host_costs(list);
   const bool only_passes = reads_ghosts_only_in_passes(list);
-  if (const char* KNOB = getenv("K_DEPTH")) request.depth = atoi(KNOB);
-  if (request.depth < 0) return fusion;
   const bool is_forced = request.depth > 0;
 
   // The cheapest way through the items from each one on, found from the end.

@@ -71,6 +71,7 @@ struct StepLaunch {
   int planes_per_block;
   unsigned column_blocks;
   unsigned row_blocks;
+  int planes_ahead;       ///< how far ahead a direct step prefetches, if at all
   const bool* cancelled;  ///< unless null, the kernel does nothing if it finds this set
 };
 
@@ -92,10 +93,7 @@ struct StagedInput {
   int ring_bytes;
 };
 
-/// Such an update keeps many loads under way by itself, and memory serves it best in plain order.
-constexpr bool is_compact_system(int rank, int radius, int inputs) {
-  return rank == 3 && radius <= 1 && inputs > 3;
-}
+inline constexpr int usual_planes_ahead = 2;
 
 /// A wide 3D update takes so many registers that smaller blocks fill the GPU better.
 constexpr int direct_step_threads(int rank, int radius) {

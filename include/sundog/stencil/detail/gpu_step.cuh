@@ -129,8 +129,8 @@ __global__ void __launch_bounds__(direct_step_threads(U::rank, U::radius))
     }
   });
 
-  constexpr bool prefetches = U::rank == 3 && !is_compact_system(U::rank, U::radius, U::inputs);
-  constexpr int ahead = 2;
+  // Given a constant and several inputs, nvcc starts some loads only when others have ended.
+  const int ahead = U::inputs == 1 ? usual_planes_ahead : launch.planes_ahead;
   // Unrolled, planes move on by renaming, and a flux that two of them share is computed once.
   constexpr bool is_compact = U::radius == 1 || (U::radius == 2 && U::rank == 2 && !U::corners);
   constexpr int unrolled = U::rank > 1 && is_compact && U::output_bytes <= 16 ? 4 : 1;
@@ -139,7 +139,7 @@ __global__ void __launch_bounds__(direct_step_threads(U::rank, U::radius))
     static_for<U::inputs>([&](auto i) {
       const auto own = [&](int by) { return from[i] + by * inputs[i].plane_bytes; };
       std::get<i>(cells.in).take(own, inputs[i].row_bytes);
-      if (prefetches && plane + ahead < last)
+      if (U::rank == 3 && ahead > 0 && plane + ahead < last)
         prefetch_line(own(ahead + U::template WindowAt<i>::radius));
       from[i] += inputs[i].plane_bytes;
     });
