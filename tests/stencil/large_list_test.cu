@@ -34,7 +34,7 @@ void expect_the_bits_of_applies(const Index<Rank>& cells, const Boundary& walls,
       FieldOptions<Rank> options{.halo = 2};
       options.boundary = walls;
       options.staggered = staggered;
-      const Field<float, Rank> field(label, grid, options);
+      Field<float, Rank> field(label, grid, options);
       Dice dice(seed + pe.rank());
       fill(field, field.owned(),
            [&](const Index<Rank>&) { return static_cast<float>(dice.between(-99, 99)); });

@@ -188,8 +188,9 @@ class FusedGpuEngine final : public PassEngine {
 
 }  // namespace
 
-std::unique_ptr<PassEngine> make_fused_gpu_engine(PassSchedule schedule, const PassFields& fields) {
-  return std::make_unique<FusedGpuEngine>(std::move(schedule), fields);
+std::unique_ptr<PassEngine> make_fused_gpu_engine(const PassSchedule& schedule,
+                                                  const PassFields& fields) {
+  return std::make_unique<FusedGpuEngine>(schedule, fields);
 }
 
 }  // namespace sundog::detail::inline stencil

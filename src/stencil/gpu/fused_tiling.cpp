@@ -145,7 +145,7 @@ class Tilings {
     for (std::size_t r = 0; r < is_loaded.size(); ++r) {
       const PassSchedule::Ring& ring = schedule_.rings()[r];
       const std::int64_t slots =
-          ring.slots(tiling.band * (is_loaded[r] && tiling.loads_ahead ? 2 : 1));
+          ring.slots(std::int64_t{tiling.band} * (is_loaded[r] && tiling.loads_ahead ? 2 : 1));
       tiling.rings.push_back(RingPlace::at(bytes, slots));
       bytes += slots * tiling.plane_cells() * ring.cell_bytes;
     }

@@ -23,7 +23,7 @@ std::unique_ptr<PassEngine> make_gpu_engine(const StencilLayout&, const PassFiel
                                             const RegisterPassLimits&) {
   fail_without_cuda();
 }
-std::unique_ptr<PassEngine> make_fused_gpu_engine(PassSchedule, const PassFields&) {
+std::unique_ptr<PassEngine> make_fused_gpu_engine(const PassSchedule&, const PassFields&) {
   fail_without_cuda();
 }
 void gather_on_gpu(std::byte*, const std::byte* const*, int, int) { fail_without_cuda(); }

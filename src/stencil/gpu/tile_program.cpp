@@ -224,7 +224,7 @@ class ProgramWriter {
       if (state.loaded_variable != variable) state.loaded_variable = none;
       if (field.is_constant(axis, side)) {
         if (state.loaded_variable == variable && covers(state.loaded, ghosts) &&
-            !(side == 1 && state.has_lost_high_ghosts[axis]))
+            (side == 0 || !state.has_lost_high_ghosts[axis]))
           return;
         const FieldSpec& spec = schedule_.program().variables[variable].field->spec();
         const bool is_one_cell = Wall::values(spec.boundary[axis][side]).rank == 0;

@@ -51,7 +51,8 @@ FusedPass::FusedPass(const StageList& list, const PassSchedule& schedule, ListAr
       lasting.push_back(variable.is_written ? halo.request({}, WhichGhosts::constant)
                                             : halo.request(arrays.cells(arrays.present(v))));
     }
-    engine_ = (on_gpu ? make_fused_gpu_engine : make_host_engine)(schedule, fields_);
+    engine_ =
+        on_gpu ? make_fused_gpu_engine(schedule, fields_) : make_host_engine(schedule, fields_);
   });
   if (!lasting.empty()) lasting_ = make_exchange(call, lasting);
 }

@@ -63,7 +63,8 @@ int gpu_depth(const StencilLayout& layout, const RegisterPassLimits& stream, int
 // The layouts and the fields must outlive the engine. Given a schedule, it takes sides that are
 // added later too.
 std::unique_ptr<PassEngine> make_host_engine(PassSchedule schedule, const PassFields& fields);
-std::unique_ptr<PassEngine> make_fused_gpu_engine(PassSchedule schedule, const PassFields& fields);
+std::unique_ptr<PassEngine> make_fused_gpu_engine(const PassSchedule& schedule,
+                                                  const PassFields& fields);
 std::unique_ptr<PassEngine> make_gpu_engine(const StencilLayout& layout, const PassFields& fields,
                                             int depth, const RegisterPassLimits& stream);
 

@@ -107,7 +107,8 @@ __device__ __noinline__ void fill_cells(const TileOperation& operation, const Wa
     const MemoryWords memory = in_registers(operation.memory);
     return for_ring_words<Rank>(box, share, [&](int plane, int row, int byte, std::byte* cell) {
       const std::uintptr_t from = memory.is_one_cell ? memory.corner : memory.at(plane, row, byte);
-      copy_small(cell, reinterpret_cast<const std::byte*>(from), box.word_bytes);
+      copy_small(cell, static_cast<const std::byte*>(__cvta_global_to_generic(from)),
+                 box.word_bytes);
     });
   }
   const ImageCells image = in_registers(operation.image);
@@ -224,7 +225,7 @@ class RingUpdate {
           reinterpret_cast<const std::byte*>(table_ + update_.operands * TableEntry::per_load));
     }
     int next = 0;
-    const auto start_one = [&](auto& cursor, int cell_bytes) {
+    const auto start_one = [&](auto& cursor, [[maybe_unused]] int cell_bytes) {
       if constexpr (U::rank == 3) {
         cursor.start(offsets.cells + next,
                      shared_memory() + (row * launch_.row_cells + column) * cell_bytes);

@@ -23,8 +23,8 @@ struct alignas(8) RingPlace {
 
   /// A multiplication divides exactly, while the plane times the slots is below 2^31.
   SUNDOG_INLINE int offset(int plane, int plane_bytes) const {
-    const auto turns =
-        static_cast<int>(std::uint64_t{2U * static_cast<unsigned>(plane)} * per_slots >> 32);
+    const std::uint32_t doubled = 2 * plane;
+    const auto turns = static_cast<int>(std::uint64_t{doubled} * per_slots >> 32);
     return start * unit_bytes + (plane - turns * slots) * plane_bytes;
   }
 
