@@ -1,5 +1,6 @@
 #include "step.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include <nanobind/stl/optional.h>

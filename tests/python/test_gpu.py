@@ -17,6 +17,11 @@ def cupy():
     return module
 
 
+def leapfrog(now, before, alpha):
+    """Its second result is only passed along."""
+    return heat(now, alpha) + now[0, 0] - before[0, 0], now[0, 0]
+
+
 def as_input(array, rank):
     argument = _trace.Input()
     argument.cell = _graph.Cell(array.dtype, array.shape[rank:])
@@ -30,7 +35,7 @@ def test_nvrtc_compiles_the_kernels(role, count):
         case = Case(2)
         function, arrays, numbers, rank = case.function, case.arrays, case.numbers, case.rank
     else:
-        function, arrays, numbers, rank = heat, [noise((4, 4))], [0.2], 2
+        function, arrays, numbers, rank = leapfrog, [noise((4, 4))] * 2, [0.2], 2
     inputs = [as_input(array, rank) for array in arrays]
     targets = [each.cell for each in inputs]
     graph, _ = _trace.trace(
@@ -94,6 +99,15 @@ def test_a_list_gives_the_cpus_bits(cupy, depth):
     for with_wall in (False, True):
         for ours, right in zip(run(cupy, with_wall), run(np, with_wall)):
             assert_same_bits(ours, right)
+
+
+def test_a_leapfrog_gives_the_cpus_bits(cupy):
+    levels = [noise((70, 300), seed=seed) for seed in (1, 2)]
+    on_gpu = list(map(cupy.asarray, levels))
+    for arrays in (levels, on_gpu):
+        sd.iterate(leapfrog, *arrays, 0.2, steps=5, boundary=0, steps_per_pass=1)
+    for ours, right in zip(on_gpu, levels):
+        assert_same_bits(ours.get(), right)
 
 
 def test_tensors_of_pytorch(cupy):

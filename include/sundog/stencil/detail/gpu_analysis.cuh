@@ -37,7 +37,7 @@ __global__ void analysis_kernel(const typename U::Functor f, const CellSite<U::r
         static_for<Pairs>([&](auto n) {
           constexpr int output = pass_along_candidates<U>.list[n].output;
           constexpr int state = pass_along_candidates<U>.list[n].state;
-          if constexpr (output == o) {
+          if constexpr (output == decltype(o)::value) {
             differs[n] = !same_cell(value, *cells(Int<state>{}, 0));
           }
         });
