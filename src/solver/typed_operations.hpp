@@ -8,6 +8,16 @@
 
 namespace sundog::detail::inline solver {
 
+/// Only a list of stages takes ghosts that the user has filled through several steps.
+inline bool has_untouched_wall(const FieldCore& field) {
+  for (int wall = 2 * (3 - field.rank()); wall < 6; ++wall) {
+    if (!field.grid().periodic(wall / 2) &&
+        field.wall(wall / 2, wall % 2) == BoundaryKind::untouched)
+      return true;
+  }
+  return false;
+}
+
 template <class T, class Space>
 class TypedOperations final : public Operations {
  public:
@@ -25,7 +35,8 @@ class TypedOperations final : public Operations {
     if constexpr (OnHost<Exec>) {
       return false;
     } else {
-      if (field_of(u).rank() != 3 || !a.faces.empty()) return false;
+      if (field_of(u).rank() != 3 || !a.faces.empty() || has_untouched_wall(field_of(u)))
+        return false;
       solver::relax_in_turn<T, Space, 3>(u, f, a, gains, mean, where);
       return true;
     }
