@@ -21,7 +21,7 @@ constexpr double alone_efficiency = 0.85;
 constexpr double fused_efficiency = 0.75;
 
 /// On one multiprocessor.
-constexpr double byte_through_a_ring = 3.3;
+constexpr double byte_in_shared_memory = 3.3;
 /// Finding a task's cells takes a thread as long as so many lines of them.
 constexpr double lines_to_start = 1.7;
 
@@ -110,7 +110,7 @@ class GpuCosts final : public PassCosts {
       touched += share_of(stage) * bytes_touched(stage);
     }
     // The planner doesn't see an update's arithmetic, so it is the more wary of repeating it.
-    const double rings = touched * byte_through_a_ring / gpu_.multiprocessors *
+    const double rings = touched * byte_in_shared_memory / gpu_.multiprocessors *
                          std::pow(overlap, 1.5) * (1 + lines_to_start / tiling.lines_per_thread());
     return std::hypot(memory, rings);
   }
