@@ -82,7 +82,9 @@ template <class T, class Space, int Rank>
 void relax_in_turn(const Owner& u, const Owner& f, const Operator& a, std::span<const double> gains,
                    double mean, SourceLine where) {
   using Cells = Field<T, Rank, Space>;
-  RelaxInTurn<T, Rank> update{relax_for<T, Rank>(a, {.mean = mean}, std::integer_sequence<int>{})};
+  Relaxation plain;  // nvcc 12.0 can't name a member in a template's braces
+  plain.mean = mean;
+  RelaxInTurn<T, Rank> update{relax_for<T, Rank>(a, plain, std::integer_sequence<int>{})};
   std::ranges::transform(gains, update.gains, [](double gain) { return static_cast<T>(gain); });
   with_stencil_call<Stepping::many, Star<1>>(
       FieldList<Cells>{{u}}, FieldList<Cells, Cells>{{u, f}}, update, where,

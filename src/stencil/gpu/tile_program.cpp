@@ -11,12 +11,6 @@
 namespace sundog::detail::inline stencil {
 namespace {
 
-using Kind = TileTurn::Kind;
-using Wait = TileTurn::Wait;
-using Task = PassSchedule::Task;
-
-constexpr int none = PassSchedule::none;
-
 std::int16_t small(std::int64_t number) { return static_cast<std::int16_t>(number); }
 
 bool covers(const Box<3>& outer, const Box<3>& inner) {
@@ -24,6 +18,12 @@ bool covers(const Box<3>& outer, const Box<3>& inner) {
 }
 
 class ProgramWriter {
+  using Kind = TileTurn::Kind;
+  using Wait = TileTurn::Wait;
+  using Task = PassSchedule::Task;
+
+  static constexpr int none = PassSchedule::none;
+
  public:
   ProgramWriter(const FusedJob& job, const Box<3>& tile, std::vector<TileOperation>& programs)
       : job_(job),
