@@ -24,3 +24,9 @@
 /// 1 in a program that links sundog::cuda.
 #define SUNDOG_DEFAULT_CUDA 0
 #endif
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SUNDOG_DETAIL_SANITIZED 1
+#else
+#define SUNDOG_DETAIL_SANITIZED 0
+#endif

@@ -129,8 +129,9 @@ class Window {
     __trap();
     __builtin_unreachable();
 #else
-    // What the compiler can't decide costs nothing, because it isn't checked.
-    if ((SUNDOG_CHECKED || __builtin_constant_p(outside)) && outside) {
+    // What the compiler can't decide costs nothing, because it isn't checked. Under a sanitizer it
+    // needn't inline the update, and so might decide nothing.
+    if ((SUNDOG_CHECKED || SUNDOG_DETAIL_SANITIZED || __builtin_constant_p(outside)) && outside) {
       detail::fail_outside_shape(Rank, low_, high_, corners_, Rank == 3 ? plane : 0,
                                  Rank == 2 ? plane : row, column);
     }
