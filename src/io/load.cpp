@@ -165,10 +165,6 @@ void load(const InputFile& file, const Variable& into, SourceLine where) {
   agree(team, call, [&] { read_variables(*file.file_, {into}, file.options_, true); });
 }
 
-void load(const std::string& path, const Variable& into, SourceLine where) {
-  load_variables(path, {into}, {}, true, where);
-}
-
 Attributes load(const std::string& path, const Variable& into, const LoadOptions& options,
                 SourceLine where) {
   return load_variables(path, {into}, options, true, where);

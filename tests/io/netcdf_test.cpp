@@ -89,6 +89,7 @@ TEST(Netcdf, TheSampleOfFormat1Loads) {
     const State<HostSpace> state(Grid<3>(pe, {2, 3, 4}));
     EXPECT_EQ(load(SUNDOG_NETCDF_SAMPLE, state.all()), some_attributes());
     EXPECT_TRUE(state.is_set());
+    EXPECT_EQ(load(SUNDOG_NETCDF_SAMPLE, state.all().front(), {}), some_attributes());
   });
 }
 

@@ -35,11 +35,8 @@ struct LoadOptions {
 /// .npy, .npz, netCDF or HDF5; in the last two, an only variable needs no name. A file that is
 /// refused for its header or shape changes nothing; a value that doesn't fit the field's type is
 /// found on the way, and leaves the field partly loaded. All PEs read one version of a file that is
-/// being replaced.
-void load(const std::string& path, const Variable& into, detail::SourceLine where = {});
-
-/// The same, which also returns the file's attributes.
-Attributes load(const std::string& path, const Variable& into, const LoadOptions& options,
+/// being replaced. Returns the file's attributes.
+Attributes load(const std::string& path, const Variable& into, const LoadOptions& options = {},
                 detail::SourceLine where = {});
 
 /// The same for several variables of one team, each by its name.
