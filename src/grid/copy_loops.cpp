@@ -82,6 +82,37 @@ void reflect_elements(const Copy& copy, std::int64_t /*bytes*/, const CopyEnds* 
   });
 }
 
+/// The same for Count copies of one shape, whose cells are single numbers that cross one wall.
+template <class T, int Count>
+void reflect_numbers(const Copy& copy, std::int64_t /*bytes*/, const CopyEnds* ends) {
+  struct Face {
+    CopyEnds ends;
+    T scale, offset;
+  } faces[Count];
+  for (int n = 0; n < Count; ++n) {
+    const auto* reflection = reinterpret_cast<const T*>(ends[n].reflections);
+    faces[n] = {ends[n], reflection[0], reflection[1]};
+  }
+  const std::int64_t to_ahead = lines_ahead * copy.to_strides[2];
+  const std::int64_t from_ahead = lines_ahead * copy.from_strides[2];
+  for_each_element(copy, [=](std::int64_t to, std::int64_t from) {
+    prefetch_for_writing(faces[Count - 1].ends.to + to + to_ahead);
+    for (const auto& [face, scale, offset] : faces) {
+      __builtin_prefetch(face.from + from + from_ahead);
+      *reinterpret_cast<T*>(face.to + to) =
+          reflected(*reinterpret_cast<const T*>(face.from + from), scale, offset);
+    }
+  });
+}
+
+/// Null unless the elements suit reflect_numbers.
+template <int Count>
+CopyLoop number_reflection_loop(const Copy& elements) {
+  if (elements.reflection_count != 1 || elements.cell.components != 1) return nullptr;
+  if (elements.cell.number == NumberType::float32) return reflect_numbers<float, Count>;
+  return elements.cell.number == NumberType::float64 ? reflect_numbers<double, Count> : nullptr;
+}
+
 /// Which sides of a column lie in an array, where no prefetcher follows strides as long as a row.
 enum class StridedSides { to, from, both };
 
@@ -130,6 +161,7 @@ CopyLoop column_loop(const Copy& elements, std::int64_t element_bytes) {
 }  // namespace
 
 CopyLoop copy_loop(const Copy& elements, std::int64_t element_bytes) {
+  if (const CopyLoop loop = number_reflection_loop<1>(elements)) return loop;
   if (elements.reflection_count > 0) return reflect_elements;
   if (element_bytes < cache_line_bytes) return column_loop<1>(elements, element_bytes);
   if (elements.from_table) return copy_table_rows;
@@ -140,7 +172,8 @@ CopyLoop copy_loop(const Copy& elements, std::int64_t element_bytes) {
 }
 
 CopyLoop column_pair_loop(const Copy& elements, std::int64_t element_bytes) {
-  return elements.reflection_count > 0 ? nullptr : column_loop<2>(elements, element_bytes);
+  return elements.reflection_count > 0 ? number_reflection_loop<2>(elements)
+                                       : column_loop<2>(elements, element_bytes);
 }
 
 void prefetch_start(const std::byte* run, std::int64_t bytes) {

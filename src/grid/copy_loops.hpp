@@ -15,6 +15,7 @@ inline constexpr std::int64_t cache_line_bytes = 64;
 struct CopyEnds {
   std::byte* to;
   const std::byte* from;
+  const std::byte* reflections;  ///< as in Copy
 };
 
 /// Copies `elements.extents` elements, each a cell or a whole row.

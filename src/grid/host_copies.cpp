@@ -32,7 +32,8 @@ void HostCopy::prefetch(const std::byte* message) const {
 
 CopyEnds HostCopy::ends_in(std::byte* message) const {
   return {elements_.to != nullptr ? elements_.to : message + elements_.message_offset,
-          elements_.from != nullptr ? elements_.from : message + elements_.message_offset};
+          elements_.from != nullptr ? elements_.from : message + elements_.message_offset,
+          elements_.reflections};
 }
 
 void HostCopy::run(std::byte* message) const {

@@ -48,6 +48,23 @@ TEST(Walls, ContinueALineThatMeetsRobinsCondition) {
   }
 }
 
+// The two ends of many rows are filled in one loop, each by its own rule.
+TEST(Walls, DifferAtTheTwoEndsOfRows) {
+  on_pes(1, [](Pe& pe) {
+    constexpr int rows = 40;
+    const Sides ends{Boundary::antimirror(), Boundary::robin(1, 1.5, 7)};
+    const Field<float, 2> u(
+        "u", Grid<2>(pe, {rows, 5}),
+        {.halo = 1, .boundary = {Sides{Boundary::clamp(), Boundary::clamp()}, ends}});
+    fill(u, u.owned(), [](const Index<2>& at) { return static_cast<float>(10 * at[0] + at[1]); });
+    Halo(u).exchange();
+    for (int row = 0; row < rows; ++row) {
+      EXPECT_EQ(cell_at(u, {row, -1}), -10 * row);
+      EXPECT_EQ(cell_at(u, {row, 5}), (10 * row + 4 + 7) / 2.0);
+    }
+  });
+}
+
 TEST(Walls, FoldGhostsByTheirScale) {
   on_pes(1, [](Pe& pe) {
     // The ghost is half its image, plus 7 / 2.
