@@ -3,77 +3,81 @@
 #include <algorithm>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include <sundog/core/detail/processor.hpp>
 #include <sundog/exec/detail/hot_loop.hpp>
+#include <sundog/stencil/detail/unroll.hpp>
 
 // A cell at a time would cost more than most updates. So squares of cells and parts are transposed
 // in registers, in 16-byte lanes, which all of SSE, AVX and NEON shuffle in one instruction.
+// Four lanes at a time are no faster than two.
 namespace sundog::detail::inline stencil {
 namespace {
+
+/// g++ would take a memcpy of a wide vector through the stack, in halves.
+template <class Vector>
+struct [[gnu::packed, gnu::may_alias]] Unaligned {
+  Vector value;
+};
 
 using Lane = float __attribute__((vector_size(16)));
 using TwoLanes = float __attribute__((vector_size(32)));
 
-/// Transposes each lane of two rows of doubles, or of four rows of floats.
-SUNDOG_ALWAYS inline void transpose(Lane (&rows)[2]) {
-  const Lane low = __builtin_shufflevector(rows[0], rows[1], 0, 1, 4, 5);
-  rows[1] = __builtin_shufflevector(rows[0], rows[1], 2, 3, 6, 7);
-  rows[0] = low;
-}
-SUNDOG_ALWAYS inline void transpose(TwoLanes (&rows)[2]) {
-  const TwoLanes low = __builtin_shufflevector(rows[0], rows[1], 0, 1, 8, 9, 4, 5, 12, 13);
-  rows[1] = __builtin_shufflevector(rows[0], rows[1], 2, 3, 10, 11, 6, 7, 14, 15);
-  rows[0] = low;
-}
-SUNDOG_ALWAYS inline void interleave(const Lane& a, const Lane& b, Lane& low, Lane& high) {
-  low = __builtin_shufflevector(a, b, 0, 4, 1, 5);
-  high = __builtin_shufflevector(a, b, 2, 6, 3, 7);
-}
-SUNDOG_ALWAYS inline void interleave(const TwoLanes& a, const TwoLanes& b, TwoLanes& low,
-                                     TwoLanes& high) {
-  low = __builtin_shufflevector(a, b, 0, 8, 1, 9, 4, 12, 5, 13);
-  high = __builtin_shufflevector(a, b, 2, 10, 3, 11, 6, 14, 7, 15);
-}
+/// One or two lanes of four words each.
 template <class Vector>
-SUNDOG_ALWAYS inline void transpose(Vector (&rows)[4]) {
-  Vector lows[2];
-  Vector highs[2];
-  interleave(rows[0], rows[1], lows[0], highs[0]);
-  interleave(rows[2], rows[3], lows[1], highs[1]);
-  transpose(lows);
-  transpose(highs);
-  rows[0] = lows[0];
-  rows[1] = lows[1];
-  rows[2] = highs[0];
-  rows[3] = highs[1];
-}
+struct Lanes {
+  static constexpr int count = sizeof(Vector) / sizeof(Lane);
 
-/// The lanes of a vector lie `apart` bytes from each other in memory.
-SUNDOG_ALWAYS inline void load_lanes(Lane& vector, const std::byte* from, std::int64_t /*apart*/) {
-  std::memcpy(&vector, from, sizeof vector);
-}
-SUNDOG_ALWAYS inline void load_lanes(TwoLanes& vector, const std::byte* from, std::int64_t apart) {
-  Lane low;
-  Lane high;
-  std::memcpy(&low, from, sizeof low);
-  std::memcpy(&high, from + apart, sizeof high);
-  vector = __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
-}
-SUNDOG_ALWAYS inline void store_lanes(const Lane& vector, std::byte* to, std::int64_t /*apart*/) {
-  std::memcpy(to, &vector, sizeof vector);
-}
-SUNDOG_ALWAYS inline void store_lanes(const TwoLanes& vector, std::byte* to, std::int64_t apart) {
-  const Lane low = __builtin_shufflevector(vector, vector, 0, 1, 2, 3);
-  const Lane high = __builtin_shufflevector(vector, vector, 4, 5, 6, 7);
-  std::memcpy(to, &low, sizeof low);
-  std::memcpy(to + apart, &high, sizeof high);
-}
+  /// Each lane of the result takes these words of the same lanes: a's 0 to 3, and b's 4 to 7.
+  template <int... Words>
+  SUNDOG_ALWAYS static void shuffle(Vector& result, const Vector& a, const Vector& b) {
+    [&]<int... N>(std::integer_sequence<int, N...>) SUNDOG_ALWAYS {
+      constexpr int words[] = {(Words / 4 * 4 * count + Words % 4)...};
+      result = __builtin_shufflevector(a, b, (N / 4 * 4 + words[N % 4])...);
+    }(std::make_integer_sequence<int, 4 * count>{});
+  }
+
+  /// Transposes each lane of two rows of doubles, or of four rows of floats.
+  SUNDOG_ALWAYS static void transpose(Vector (&rows)[2]) {
+    const Vector first = rows[0];
+    shuffle<0, 1, 4, 5>(rows[0], first, rows[1]);
+    shuffle<2, 3, 6, 7>(rows[1], first, rows[1]);
+  }
+  SUNDOG_ALWAYS static void transpose(Vector (&rows)[4]) {
+    Vector pairs[2][2];
+    static_for<2>([&](auto n) SUNDOG_ALWAYS {
+      shuffle<0, 4, 1, 5>(pairs[0][n], rows[2 * n], rows[2 * n + 1]);
+      shuffle<2, 6, 3, 7>(pairs[1][n], rows[2 * n], rows[2 * n + 1]);
+    });
+    transpose(pairs[0]);
+    transpose(pairs[1]);
+    static_for<4>([&](auto n) SUNDOG_ALWAYS { rows[n] = pairs[n / 2][n % 2]; });
+  }
+
+  /// Here and in `scatter`, the lanes lie `apart` bytes from each other in memory.
+  SUNDOG_ALWAYS static void gather(Vector& vector, const std::byte* from, std::int64_t apart) {
+    const auto lane = [&](int n) SUNDOG_ALWAYS -> Lane {
+      return reinterpret_cast<const Unaligned<Lane>*>(from + n * apart)->value;
+    };
+    if constexpr (count == 1) {
+      vector = lane(0);
+    } else {
+      vector = __builtin_shufflevector(lane(0), lane(1), 0, 1, 2, 3, 4, 5, 6, 7);
+    }
+  }
+  SUNDOG_ALWAYS static void scatter(const Vector& vector, std::byte* to, std::int64_t apart) {
+    static_for<count>([&](auto n) SUNDOG_ALWAYS {
+      reinterpret_cast<Unaligned<Lane>*>(to + n * apart)->value =
+          reinterpret_cast<const Unaligned<Lane>*>(&vector)[int{n}].value;
+    });
+  }
+};
 
 constexpr int any_parts = 0;
 
 /// With a constant number of parts, the compiler turns this into vector shuffles.
-template <bool Splits, std::int64_t Bytes, int Parts, class = Lane>
+template <bool Splits, std::int64_t Bytes, int Parts, class /*Vector*/ = Lane>
 struct ByNumbers {
   SUNDOG_ALWAYS static void run(std::byte* __restrict to, const std::byte* __restrict from,
                                 std::int64_t count, int given_parts, std::int64_t part_stride) {
@@ -103,15 +107,22 @@ struct BySquares {
       const std::int64_t whole = cell * cell_bytes + part * Bytes;
       const std::int64_t split = part * part_stride + cell * Bytes;
       Vector rows[edge];
-      for (int n = 0; n < edge; ++n) {
-        Splits ? load_lanes(rows[n], from + whole + n * cell_bytes, edge * cell_bytes)
-               : void(std::memcpy(&rows[n], from + split + n * part_stride, sizeof(Vector)));
-      }
-      transpose(rows);
-      for (int n = 0; n < edge; ++n) {
-        Splits ? void(std::memcpy(to + split + n * part_stride, &rows[n], sizeof(Vector)))
-               : store_lanes(rows[n], to + whole + n * cell_bytes, edge * cell_bytes);
-      }
+      static_for<edge>([&](auto n) SUNDOG_ALWAYS {
+        if constexpr (Splits) {
+          Lanes<Vector>::gather(rows[n], from + whole + n * cell_bytes, edge * cell_bytes);
+        } else {
+          rows[n] =
+              reinterpret_cast<const Unaligned<Vector>*>(from + split + n * part_stride)->value;
+        }
+      });
+      Lanes<Vector>::transpose(rows);
+      static_for<edge>([&](auto n) SUNDOG_ALWAYS {
+        if constexpr (Splits) {
+          reinterpret_cast<Unaligned<Vector>*>(to + split + n * part_stride)->value = rows[n];
+        } else {
+          Lanes<Vector>::scatter(rows[n], to + whole + n * cell_bytes, edge * cell_bytes);
+        }
+      });
     };
     for (std::int64_t next = 0; next < count; next += cells) {
       const std::int64_t cell = std::min(next, count - cells);
@@ -150,10 +161,9 @@ template <template <bool, std::int64_t, int, class> class Method, std::int64_t B
           int Parts = any_parts>
 SplitRow::Loops loops_by() {
 #ifdef __x86_64__
-  if (has_avx2()) {
+  if (has_avx2())
     return {run_avx2<Method<true, Bytes, Parts, TwoLanes>>,
             run_avx2<Method<false, Bytes, Parts, TwoLanes>>};
-  }
 #endif
   return {run_plainly<Method<true, Bytes, Parts, Lane>>,
           run_plainly<Method<false, Bytes, Parts, Lane>>};
@@ -161,16 +171,13 @@ SplitRow::Loops loops_by() {
 
 template <std::int64_t Bytes>
 SplitRow::Loops loops_for(int parts) {
-  if constexpr (Bytes == 8) {
+  if (parts == 2) return loops_by<ByNumbers, Bytes, 2>();
+  if (parts == 3) return loops_by<ByNumbers, Bytes, 3>();
+  if (parts == 4) return loops_by<ByNumbers, Bytes, 4>();
+  if constexpr (Bytes >= 4) {
     return loops_by<BySquares, Bytes>();
   } else {
-    if (parts == 2) return loops_by<ByNumbers, Bytes, 2>();
-    if (parts == 3) return loops_by<ByNumbers, Bytes, 3>();
-    if constexpr (Bytes == 4) {
-      return loops_by<BySquares, Bytes>();
-    } else {
-      return parts == 4 ? loops_by<ByNumbers, Bytes, 4>() : loops_by<ByNumbers, Bytes>();
-    }
+    return loops_by<ByNumbers, Bytes>();
   }
 }
 
