@@ -3,8 +3,8 @@ sundog_add_test(stencil
   BOTH hazards_test.cpp iterate_test.cpp norms_test.cpp random_stencil_test.cpp systems_test.cpp)
 sundog_test_routes(stencil)
 
-sundog_add_test(stages CPU list_misuse_test.cpp BOTH random_list_test.cpp stages_test.cpp
-  GPU large_list_test.cu)
+sundog_add_test(stages CPU list_misuse_test.cpp
+  BOTH large_list_test.cpp random_list_test.cpp stages_test.cpp)
 sundog_test_routes(stages)
 
 sundog_add_misuse_tests(stencil sundog
@@ -27,6 +27,11 @@ expect_log(stencil_log_in_place stencil *.AreTakenInPlace "single steps in place
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # clang doesn't prove it, and copies the output
   expect_log(stencil_log_passed_along stencil ${passed_along})
 endif()
+
+# A pass that is planned for more steps than are taken has tiles too small for no gain.
+add_test(NAME stages_log_one_step COMMAND stages_test --gtest_filter=LargeLists.OneStep)
+set_tests_properties(stages_log_one_step PROPERTIES ENVIRONMENT SUNDOG_DEBUG=INFO TIMEOUT 300
+  PASS_REGULAR_EXPRESSION "1 step per pass|runs alone" FAIL_REGULAR_EXPRESSION "steps per pass")
 
 if(SUNDOG_HAS_CUDA)
   expect_log(stencil_gpu_log_staged stencil_gpu *.NineteenFloats* "staged in shared memory")

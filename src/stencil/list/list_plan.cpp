@@ -83,7 +83,7 @@ void ListPlan::log(const IterateRun& run) const {
 
 void ListPlan::begin(const IterateRun& run, int wanted) {
   arrays_.begin();
-  const FusionRequest request{wanted, run.pauses_at_each_step && runs_on_gpu(list_.kind())};
+  const FusionRequest request{wanted, run.pauses_at_each_step};
   if (planned_for_ != request) plan(run, request);
 }
 

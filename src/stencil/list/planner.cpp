@@ -97,6 +97,7 @@ Fusion choose_fusion(const StageList& list, FusionRequest request) {
     }
   }
   if (request.one_step && !is_forced) {
+    if (!runs_on_gpu(list.kind())) return fusion;
     Fusion apart{std::vector<int>(count)};
     const bool pays = cost_of_a_lone_step(list, *model, fusion.pass_ends) <
                       cost_of_a_lone_step(list, *model, apart.pass_ends);

@@ -21,8 +21,8 @@ bool reads_ghosts_only_in_passes(const StageList& list);
 struct FusionRequest {
   /// If above 0, all that can be fused is, with as many steps to a pass as can be, up to this.
   int depth = 0;
-  /// Whether the fields must be back in their own arrays after each step. It counts on a GPU, where
-  /// a pass leaves them in their spare ones.
+  /// Whether the fields must be back in their own arrays after each step. No pass is then deeper
+  /// than one step, and on a GPU a pass leaves them in their spare ones.
   bool one_step = false;
 
   friend bool operator==(const FusionRequest&, const FusionRequest&) = default;

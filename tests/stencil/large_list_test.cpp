@@ -27,7 +27,8 @@ struct AddDifferences {
 };
 
 template <int Rank>
-void expect_the_bits_of_applies(const Index<Rank>& cells, const Boundary& walls, int pes) {
+void expect_the_bits_of_applies(const Index<Rank>& cells, const Boundary& walls, int pes,
+                                int steps = 13) {
   on_pes(pes, [&](Pe& pe) {
     const Grid<Rank> grid(pe, cells);
     const auto noisy = [&](const char* label, unsigned seed, bool staggered) {
@@ -42,7 +43,6 @@ void expect_the_bits_of_applies(const Index<Rank>& cells, const Boundary& walls,
     };
     const auto e = noisy("e", 10, true), h = noisy("h", 20, false);
     const auto right_e = noisy("right e", 10, true), right_h = noisy("right h", 20, false);
-    constexpr int steps = 13;
     iterate(stages(stage(e, inputs(e, h), Star<1, 0>{}, AddDifferences<Rank, -1>{}),
                    stage(h, inputs(h, e), Star<0, 1>{}, AddDifferences<Rank, 1>{})),
             steps);
@@ -64,5 +64,7 @@ TEST(LargeLists, Cube) {
   expect_the_bits_of_applies<3>({41, 150, 203}, Boundary::mirror(), 1);
   expect_the_bits_of_applies<3>({40, 301, 190}, Boundary::value(1), 2);
 }
+
+TEST(LargeLists, OneStep) { expect_the_bits_of_applies<2>({2501, 2050}, Boundary::mirror(), 1, 1); }
 
 }  // namespace sundog::test
