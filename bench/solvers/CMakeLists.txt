@@ -24,10 +24,11 @@ add_solver_sources(
   programs/heat3d.cpp programs/lbm3d.cpp programs/rk4.cpp programs/wave3d.cpp
   ON_CPU_ONLY programs/hllc.cpp programs/porous.cpp programs/yee.cpp)
 
-# The hand-written loops get every flag that helps them to vectorise and changes no bit. Clang
-# would warn of the baseline instruction set, in which some of them don't.
+# The hand-written loops get every flag that helps them and changes no bit. Clang would warn of the
+# baseline instruction set, in which some of them don't vectorise.
 add_solver_sources(by_hand/euler.cpp by_hand/lattice.cpp by_hand/linear.cpp
-  HOST_OPTIONS -O3 -fno-math-errno -fno-trapping-math $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+  HOST_OPTIONS -O3 -fno-math-errno -fno-trapping-math $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>
+    $<$<CXX_COMPILER_ID:GNU>:-fschedule-insns> $<$<CXX_COMPILER_ID:GNU>:-fsched-pressure>)
 
 # The program finds the Python peers from its own path, in the build tree as when installed.
 foreach(script array_steps.py devito_peer.py jax_peer.py main.py numba_peer.py problem.py

@@ -64,6 +64,7 @@ class RowStreamer final : public RowCallback {
     row_ = 0;
     plane_ += count;
   }
+  void after_stretch(int /*count*/) override {}
 
  private:
   struct Output {
@@ -77,55 +78,6 @@ class RowStreamer final : public RowCallback {
   std::int64_t rows_;
   std::int64_t row_ = 0;
   std::int64_t plane_ = 0;
-};
-
-/// Asks for some boxes of cells, a share after each row, so that they arrive while tasks compute.
-/// Asked for at once, they would stall the core.
-class Prefetcher final : public RowCallback {
- public:
-  /// The rows of each part are contiguous.
-  Prefetcher(std::span<const Cells> parts, std::int64_t shares) : parts_(parts) {
-    std::int64_t lines = 0;
-    for (const auto& [data, box, strides] : parts) {
-      lines += box.extent(0) * box.extent(1) * (box.extent(2) * strides[2] / line + 2);
-    }
-    share_ = divide_up(lines, shares);
-  }
-
-  void after_rows(int count) override {
-    for (std::int64_t left = share_ * count; left > 0;) {
-      if (at_ >= row_end_ && !next_row()) return;
-      for (; left > 0 && at_ < row_end_; --left, at_ += line) __builtin_prefetch(at_, 0, 1);
-    }
-  }
-
- private:
-  static constexpr std::int64_t line = cache_line_bytes;
-
-  bool next_row() {
-    while (row_ == rows_) {
-      if (parts_.empty()) return false;
-      part_ = parts_.front();
-      row_bytes_ = part_.box.extent(2) * part_.strides[2];
-      rows_ = part_.box.empty() ? 0 : part_.box.extent(0) * part_.box.extent(1);
-      row_ = 0;
-      parts_ = parts_.subspan(1);
-    }
-    const std::int64_t per_plane = part_.box.extent(1);
-    at_ = part_.data + row_ / per_plane * part_.strides[0] + row_ % per_plane * part_.strides[1];
-    row_end_ = at_ + row_bytes_;
-    ++row_;
-    return true;
-  }
-
-  std::span<const Cells> parts_;
-  std::int64_t share_;
-  Cells part_;
-  std::int64_t row_bytes_ = 0;
-  std::int64_t rows_ = 0;
-  std::int64_t row_ = 0;
-  const std::byte* at_ = nullptr;
-  const std::byte* row_end_ = nullptr;
 };
 
 }  // namespace sundog::detail::inline stencil

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "stencil/host/memory.hpp"
+#include "stencil/host/prefetcher.hpp"
 #include "stencil/host/sweeps.hpp"
 #include "stencil/host/walls.hpp"
 
@@ -40,7 +41,7 @@ Box<3> HostTile::planes_of(Box<3> box, std::int64_t first) const {
 }
 
 void HostTile::compute(const TileJob& job, const Task& task, const Box<3>& box,
-                       RowCallback& callback) const {
+                       Prefetcher& prefetcher) const {
   const PassStage& stage = schedule_.program().stages[task.stage];
   const int rank = schedule_.rank();
   PlaneCursor inputs[max_stencil_inputs];
@@ -66,14 +67,15 @@ void HostTile::compute(const TileJob& job, const Task& task, const Box<3>& box,
   sweep.in_place = task.in_place;
   sweep.inputs = inputs;
   sweep.outputs = outputs;
-  sweep.callback = &callback;
+  sweep.callback = &prefetcher;
+  sweep.stretch = prefetcher.stretch();
   const Kernels& kernels = job.kernels[stage.kernels];
   kernels.host.step(kernels.functor, sweep);
 }
 
 /// Cuts the box where an index that the update is told jumps: at periodic seams, and at end points.
 void HostTile::compute_in_pieces(const TileJob& job, const Task& task, Box<3> box,
-                                 RowCallback& callback) const {
+                                 Prefetcher& prefetcher) const {
   Index<3> turns;  // from the domain to this periodic image of it
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t period = period_[axis];
@@ -83,18 +85,18 @@ void HostTile::compute_in_pieces(const TileJob& job, const Task& task, Box<3> bo
     if (seam <= box.low[axis] || seam >= box.high[axis]) continue;
     Box<3> before = box;
     before.high[axis] = box.low[axis] = seam;
-    compute_in_pieces(job, task, before, callback);
-    return compute_in_pieces(job, task, box, callback);
+    compute_in_pieces(job, task, before, prefetcher);
+    return compute_in_pieces(job, task, box, prefetcher);
   }
   if (const auto& region = schedule_.program().stages[task.stage].region) {
     box = intersection(box, region->shifted(turns));
     if (box.empty()) return;
   }
-  compute(job, task, box, callback);
+  compute(job, task, box, prefetcher);
 }
 
 void HostTile::run_task(const TileJob& job, const Task& task, const Box<3>& box,
-                        RowCallback& callback) {
+                        Prefetcher& prefetcher) {
   const PassStage& stage = schedule_.program().stages[task.stage];
   for (std::size_t i = 0; at_wall_ && i < task.reads.size(); ++i) {
     const PassSchedule::Read& read = task.reads[i];
@@ -109,7 +111,7 @@ void HostTile::run_task(const TileJob& job, const Task& task, const Box<3>& box,
     const HostRing* from = ring_of(task.replaces[o]);
     if (const HostRing* to = ring_of(task.writes[o]); to != from) to->copy(box, *from, box.low);
   }
-  compute_in_pieces(job, task, box, callback);
+  compute_in_pieces(job, task, box, prefetcher);
   if ((job.pass.measured >> task.step & 1) == 0) return;
   for (std::size_t o = 0; o < task.writes.size(); ++o) {
     const PassField& field = job.fields[stage.outputs[o]];
@@ -177,7 +179,7 @@ void HostTile::advance(const TileJob& job, const Box<3>& tile, const TileEdges::
     for (const int number : schedule_.loads()) {
       if (extent.values[number]) publish(job, number, front);
     }
-    Prefetcher prefetcher(next_planes_, rows_per_round);
+    Prefetcher prefetcher(next_planes_, rows_per_round, tile.extent(2));
 
     for (std::size_t t = 0; t < extent.tasks.size(); ++t) {
       const std::optional<Margins>& margins = extent.tasks[t];

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "stencil/host/prefetcher.hpp"
 #include "stencil/host/ring.hpp"
 #include "stencil/host/tile_edges.hpp"
 #include "stencil/host/tiling.hpp"
@@ -44,11 +45,11 @@ class HostTile {
   }
   Box<3> planes_of(Box<3> box, std::int64_t first) const;
 
-  void run_task(const TileJob& job, const Task& task, const Box<3>& box, RowCallback& callback);
+  void run_task(const TileJob& job, const Task& task, const Box<3>& box, Prefetcher& prefetcher);
   void compute_in_pieces(const TileJob& job, const Task& task, Box<3> box,
-                         RowCallback& callback) const;
+                         Prefetcher& prefetcher) const;
   void compute(const TileJob& job, const Task& task, const Box<3>& box,
-               RowCallback& callback) const;
+               Prefetcher& prefetcher) const;
   void publish(const TileJob& job, int value, std::int64_t front) const;
 
   const PassSchedule& schedule_;

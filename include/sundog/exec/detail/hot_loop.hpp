@@ -2,21 +2,18 @@
 
 #include <exception>
 
+#include <sundog/core/macros.hpp>
+
 // How the host's loops and stencils get the compiler to vectorise a body as it is written. The
 // flags that the CMake target hands on do the rest: see cmake/Vectorise.cmake.
-
-// Under a sanitizer nothing vectorises, and a flattened kernel would take minutes to compile.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SUNDOG_DETAIL_SANITIZED 1
-#else
-#define SUNDOG_DETAIL_SANITIZED 0
-#endif
 
 #if defined(__clang__)
 // A body that can't be vectorised is no mistake.
 #pragma clang diagnostic ignored "-Wpass-failed"
 /// Marks the function that holds such a loop.
 #define SUNDOG_DETAIL_HOT_LOOP __attribute__((flatten))
+/// The same for a stencil's loop, whose body may be thousands of operations without a branch.
+#define SUNDOG_DETAIL_HOT_SWEEP SUNDOG_DETAIL_HOT_LOOP
 /// Marks a function between that one and the loop, since clang flattens only one level of calls.
 #define SUNDOG_DETAIL_ON_THE_WAY __attribute__((always_inline))
 /// Wraps the loop's condition. clang inlines a body's large helpers only into loops this long.
@@ -24,12 +21,18 @@
 #elif defined(__OPTIMIZE__) && !SUNDOG_DETAIL_SANITIZED
 // -O2 would neither unroll a body's loops nor vectorise its branches, and a load that has sunk into
 // a branch would need a mask. No result changes.
-#define SUNDOG_DETAIL_HOT_LOOP \
-  __attribute__((flatten, optimize("O3", "no-tree-sink", "simd-cost-model=dynamic")))
+#define SUNDOG_DETAIL_VECTORISED "O3", "no-tree-sink", "simd-cost-model=dynamic"
+#define SUNDOG_DETAIL_HOT_LOOP __attribute__((flatten, optimize(SUNDOG_DETAIL_VECTORISED)))
+// On x86, g++ would keep the source's order, where a processor can't see from one long chain of
+// divisions and roots to the next.
+#define SUNDOG_DETAIL_HOT_SWEEP \
+  __attribute__((flatten, optimize(SUNDOG_DETAIL_VECTORISED, "schedule-insns", "sched-pressure")))
 #define SUNDOG_DETAIL_ON_THE_WAY
 #define SUNDOG_DETAIL_LONG(condition) (condition)
 #else
+// Under a sanitizer nothing vectorises, and a flattened kernel would take minutes to compile.
 #define SUNDOG_DETAIL_HOT_LOOP
+#define SUNDOG_DETAIL_HOT_SWEEP
 #define SUNDOG_DETAIL_ON_THE_WAY
 #define SUNDOG_DETAIL_LONG(condition) (condition)
 #endif

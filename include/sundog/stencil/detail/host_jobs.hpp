@@ -24,11 +24,13 @@ struct PlaneCursor {
   }
 };
 
-/// Called after each row of a sweep, so that the engine can keep memory busy while it computes.
+/// Called as a sweep goes along, so that the engine can keep memory busy while it computes.
 class RowCallback {
  public:
   /// The same row of `count` planes is done.
   virtual void after_rows(int count) = 0;
+  /// A stretch of those rows is done, and more follows.
+  virtual void after_stretch(int count) = 0;
 
  protected:
   ~RowCallback() = default;
@@ -49,6 +51,9 @@ struct HostSweep {
   const PlaneCursor* inputs = nullptr;
   const PlaneCursor* outputs = nullptr;
   RowCallback* callback = nullptr;
+  std::int64_t stretch = whole_rows;  ///< about how many columns lie between its calls
+
+  static constexpr std::int64_t whole_rows = std::int64_t{1} << 62;
 };
 
 struct HostKernels {

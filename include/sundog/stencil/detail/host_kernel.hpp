@@ -104,6 +104,7 @@ class BoxSweep<U, std::integer_sequence<int, I...>, std::integer_sequence<int, O
         lacking_inputs_{sweep.lacking_inputs[0], sweep.lacking_inputs[1], sweep.lacking_inputs[2]},
         lacking_outputs_(sweep.lacking_outputs),
         callback_(sweep.callback),
+        stretch_((sweep.stretch + vector_cells - 1) & -vector_cells),
         ends_(ends) {
     (std::get<I>(in_).start(sweep.inputs[I]), ...);
     (std::get<O>(out_).start(sweep.outputs[O]), ...);
@@ -115,9 +116,14 @@ class BoxSweep<U, std::integer_sequence<int, I...>, std::integer_sequence<int, O
     take_planes<Count>();
     for (std::int64_t row = 0; row < rows_; ++row) {
       for (int span = 0; SUNDOG_DETAIL_LONG(span < spans.vector_spans); ++span) {
-        const CellSite<rank> site = go_to<Count>(plane, row, spans.vectors[span].first);
-        if (span < spans.held_back) divert<Count>(~FieldSet{0}, ends_[span]);
-        update_vectors<Count>(site, spans.vectors[span].count & -vector_cells);  // needs no tail
+        for (ColumnSpan left = spans.vectors[span];; callback_->after_stretch(Count)) {
+          const std::int64_t count = std::min(left.count, stretch_);
+          const CellSite<rank> site = go_to<Count>(plane, row, left.first);
+          if (span < spans.held_back) divert<Count>(~FieldSet{0}, ends_[span]);
+          update_vectors<Count>(site, count & -vector_cells);  // needs no tail
+          if (count == left.count) break;
+          left = {left.first + count, left.count - count};
+        }
       }
       for (int span = 0; span < spans.held_back; ++span) {
         store<Count>(ends_[span], [&](const auto& planes, int p) SUNDOG_ALWAYS {
@@ -287,6 +293,7 @@ class BoxSweep<U, std::integer_sequence<int, I...>, std::integer_sequence<int, O
   FieldSet lacking_inputs_[3];
   FieldSet lacking_outputs_;
   RowCallback* callback_;
+  std::int64_t stretch_;
   Buffer* ends_;
   std::tuple<HostPlanes<PartOf<typename U::template Input<I>, stages_input<I>>,
                         U::template WindowAt<I>::planes>...>
@@ -328,19 +335,20 @@ SUNDOG_DETAIL_HOT_LOOP unsigned find_passed_along(const void* functor, const Hos
 }
 
 template <class U>
-SUNDOG_DETAIL_HOT_LOOP void host_step(const void* functor, const HostSweep& sweep) {
+SUNDOG_DETAIL_HOT_SWEEP void host_step(const void* functor, const HostSweep& sweep) {
   sweep_box<U>(functor, sweep);
 }
 
 #if defined(__x86_64__) && defined(__OPTIMIZE__) && !SUNDOG_CHECKED && !SUNDOG_DETAIL_SANITIZED
 template <class U>
-SUNDOG_DETAIL_HOT_LOOP __attribute__((target("avx2"))) void host_step_avx2(const void* functor,
-                                                                           const HostSweep& sweep) {
+SUNDOG_DETAIL_HOT_SWEEP
+    __attribute__((target("avx2"))) void host_step_avx2(const void* functor,
+                                                        const HostSweep& sweep) {
   sweep_box<U>(functor, sweep);
 }
 
 template <class U>
-SUNDOG_DETAIL_HOT_LOOP __attribute__((target(SUNDOG_WIDEST))) void host_step_avx512(
+SUNDOG_DETAIL_HOT_SWEEP __attribute__((target(SUNDOG_WIDEST))) void host_step_avx512(
     const void* functor, const HostSweep& sweep) {
   sweep_box<U, 32>(functor, sweep);
 }

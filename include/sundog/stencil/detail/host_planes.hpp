@@ -157,7 +157,9 @@ struct UpdateForms<StencilUpdate<F, Rank, Shape, Types<W...>, Types<Outputs...>>
       whole_outputs && std::ranges::all_of(inputs, &CellForm::is_whole);
   /// The bytes of the narrowest thing that an update's loop may hold in a vector.
   static constexpr unsigned narrowest = std::min(
-      {sizeof(typename W::value_type) / (splits ? split_parts<typename W::value_type> : 1)...,
+      {widens<typename W::value_type> && can_join<W>
+           ? sizeof(WidenedCell)
+           : sizeof(typename W::value_type) / (splits ? split_parts<typename W::value_type> : 1)...,
        sizeof(Outputs) / (splits ? split_parts<Outputs> : 1)...});
 };
 
