@@ -11,13 +11,26 @@
 
 namespace sundog::detail::inline stencil {
 
+namespace {
+
+std::int64_t near_level3_bytes() {
+#ifdef __x86_64__
+  // Some versions of glibc add up the caches of all complexes.
+  if (__builtin_cpu_is("amd"))
+    return std::clamp<std::int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), 0, 32 << 20);
+#endif
+  return 0;
+}
+
+}  // namespace
+
 CacheSizes cache_sizes() {
   const auto size = [](int name, std::int64_t usual) {
     const std::int64_t bytes = sysconf(name);
     return bytes > 0 ? bytes : usual;
   };
   static const CacheSizes sizes{size(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
-                                size(_SC_LEVEL2_CACHE_SIZE, 1 << 20)};
+                                size(_SC_LEVEL2_CACHE_SIZE, 1 << 20), near_level3_bytes()};
   return sizes;
 }
 

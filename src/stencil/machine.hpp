@@ -1,17 +1,27 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace sundog::detail::inline stencil {
 
-/// The data caches that one core has to itself.
 struct CacheSizes {
+  // The data caches that one core has to itself.
   std::int64_t level1;
   std::int64_t level2;
+  /// The third, if only `cores_of_a_complex` share it, and it is almost as fast as the second. On
+  /// other processors a core reads it little faster than memory, and this is 0.
+  std::int64_t near_level3;
+
+  static constexpr int cores_of_a_complex = 8;
 
   /// Whether a band of 3D planes that fits the second cache would be mostly margin. A core's share
   /// of the third cache then serves better.
   bool cramps_planes() const { return level2 <= 512 << 10; }
+  /// The bytes of that cache that each of so many busy cores may fill. Other programs want some.
+  std::int64_t level3_share(int cores = cores_of_a_complex) const {
+    return near_level3 / std::clamp(cores, 2, cores_of_a_complex) * 3 / 4;
+  }
 };
 
 CacheSizes cache_sizes();

@@ -43,6 +43,17 @@ bool has_large_cells(const PassSchedule& schedule) {
   });
 }
 
+/// The bytes of cache that the rings of a tile in 3D may fill.
+std::int64_t room_for_bands(const PassSchedule& schedule) {
+  const CacheSizes caches = cache_sizes();
+  // Large cells would leave the second cache mostly margins, and so reach into any third.
+  const std::int64_t room = has_large_cells(schedule) ? 1600 << 10
+                            : caches.cramps_planes()  ? 2 << 20
+                                                      : caches.level2 / 2;
+  // Only a pass of several tasks has margins enough to gain from a cache that is a little slower.
+  return schedule.tasks().size() > 1 ? std::max(room, caches.level3_share()) : room;
+}
+
 /// The bytes that the cache holds for each cell of a plane: the rings and, beside those of several
 /// tasks, the planes that are on their way from memory and to it.
 std::int64_t ring_bytes_per_cell(const PassSchedule& schedule, std::int64_t planes) {
@@ -66,6 +77,15 @@ double relative_cost(const PassSchedule& schedule, const Index<3>& reach, double
     read *= 1 + 2 * margin * depth;
   }
   return computed + memory_cost * (read + 1) / 2 / depth;
+}
+
+/// The most cells by which a pass may reach past its tile. In 2D, strips and their channels stay
+/// within a sixth of the block's own memory. In 3D, the rings of a deeper pass outgrow the cache.
+std::int64_t widest_margin(const StencilLayout& layout, int radius) {
+  if (layout.rank() == 1) return max_pass_depth;
+  if (layout.rank() == 3) return cache_sizes().near_level3 > 0 && radius == 1 ? 6 : 4;
+  const Box<3> block = layout.computed();
+  return std::max<std::int64_t>(8, std::min(block.extent(1), block.extent(2)) / 128);
 }
 
 /// In cache a pass saves no traffic, and its copies and margins cost. It then pays only by saving
@@ -116,11 +136,7 @@ HostTiling choose_tiling(const PassSchedule& schedule, int threads) {
     tiling.fits_cache = 2 * columns_that_fit(4) >= std::min(least_columns_in_2d, block[2]);
   } else {
     // Whole rows where possible, in bands so thin that the rings stay in the cache.
-    // Those of large cells would leave it mostly margins, and may reach into the third.
-    const std::int64_t room = has_large_cells(schedule) ? 1600 << 10
-                              : caches.cramps_planes()  ? 2 << 20
-                                                        : caches.level2 / 2;
-    const std::int64_t plane_cells = room / ring_bytes_per_cell(schedule, 1);
+    const std::int64_t plane_cells = room_for_bands(schedule) / ring_bytes_per_cell(schedule, 1);
     const std::int64_t margins = reach.span(1);
     // The many arrays of a list would get rows so short that their ends cost more than the margins.
     const bool is_list = schedule.program().stages.size() > 1;
@@ -166,14 +182,7 @@ int host_depth(const StencilLayout& layout, int wanted) {
   double loads = 2 * layout.rank() * radius + 1;
   if (layout.corners) loads = std::pow(2 * radius + 1, layout.rank());
   const double memory_cost = loads_per_transfer / loads;
-  // In 2D, strips and their channels stay within a sixth of the block's own memory. In 3D, the
-  // rings of a deeper pass outgrow the cache.
-  const Box<3> block = layout.computed();
-  const std::int64_t edge = std::min(block.extent(1), block.extent(2));
-  const std::int64_t deepest = (layout.rank() == 1   ? max_pass_depth
-                                : layout.rank() == 2 ? std::max<std::int64_t>(8, edge / 128)
-                                                     : 4) /
-                               std::max(radius, 1);
+  const std::int64_t deepest = widest_margin(layout, radius) / std::max(radius, 1);
   int best = 1;
   double least = std::max(1.0, memory_cost);
   for (const int depth : {2, 3, 4, 6, 8, 12, 16, 24, 32}) {

@@ -35,9 +35,10 @@ class HostCosts final : public PassCosts {
     for (const Variable& variable : list.variables())
       bytes += variable.field->owned().size() * variable.field->cell_bytes();
     const Team& team = list.grid().team();
-    const double crowding = 1.0 * cores_at_work(team, threads_) / cores_that_fill_memory;
-    byte_moved_ = byte_through_memory * std::max(1.0, crowding);
-    if (bytes / threads_ > cache_sizes().level2 * 3 / 4) return;
+    const int cores = cores_at_work(team, threads_);
+    byte_moved_ = byte_through_memory * std::max(1.0, 1.0 * cores / cores_that_fill_memory);
+    const CacheSizes caches = cache_sizes();
+    if (bytes / threads_ > std::max(caches.level2 * 3 / 4, caches.level3_share(cores))) return;
     // Saving an exchange with another node is worth as much as saving traffic.
     if (all_mapped(team, working_kind(list.kind()))) byte_moved_ = 0;
   }
@@ -109,10 +110,8 @@ class HostCosts final : public PassCosts {
   }
 
  private:
-  /// In 2D, rows stay in the first cache. In 3D, planes don't.
-  static double work_of(const PassStage& stage) {
-    return (stage.layout->rank() == 3 ? 1 : 0.65) * bytes_touched(stage);
-  }
+  /// Many of the bytes come from lines that a neighbouring cell has just brought near.
+  static double work_of(const PassStage& stage) { return 0.65 * bytes_touched(stage); }
 
   int threads_;
   double byte_moved_;
