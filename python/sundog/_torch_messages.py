@@ -1,5 +1,6 @@
 """Sends and receives of tensors, which go on while their rank does something else."""
 
+import atexit
 import threading
 import time
 from collections.abc import Sequence
@@ -53,6 +54,9 @@ class Messages:
         self._under_way: list[Message] = []  # whose memory must stay, though their work is dropped
         self._lock = threading.Lock()
         self._thread: threading.Thread | None = None
+        self._is_advancing = False
+        # Python aborts if it shuts down while a daemon thread is in a call of C++.
+        atexit.register(self._stop_thread)
 
     def post(self, tensor: Any, peer: int, *, sends: bool, tag: int = 0) -> Message:
         memory = packed(tensor)
@@ -81,22 +85,27 @@ class Messages:
 
     def advance_meanwhile(self) -> None:
         with self._lock:
-            if self._thread is None:
+            if not self._is_advancing:
+                self._is_advancing = True
                 self._thread = threading.Thread(target=self._advance, daemon=True)
                 self._thread.start()
 
     def close(self) -> None:
         """Messages that are still under way fail, on their other side too."""
         with self._lock:
-            thread = self._thread
             if not all(each.posted.is_complete for each in self._under_way):
                 self._communicator.abort("its process group ended before a message was complete")
-        if thread is not None:
-            thread.join()
+        self._stop_thread()
+        atexit.unregister(self._stop_thread)
+
+    def _stop_thread(self) -> None:
+        self._is_advancing = False
+        if self._thread is not None:
+            self._thread.join()
 
     def _advance(self) -> None:
         stream = 0 if self._stream is None else self._stream.cuda_stream
-        while True:
+        while self._is_advancing:
             time.sleep(0.0002)
             try:
                 self._communicator.advance(stream)
@@ -104,5 +113,5 @@ class Messages:
                 return
             with self._lock:
                 if all(each.posted.is_complete for each in self._under_way):
-                    self._thread = None
+                    self._is_advancing = False
                     return

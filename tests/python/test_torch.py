@@ -16,8 +16,11 @@ torch = pytest.importorskip("torch")
 TRAIN = Path(__file__).parents[2] / "examples/python/train.py"
 DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
 PRELUDE = """
-import os, sys, time
+import atexit, os, sys, threading, time
 import pytest, torch, torch.distributed as dist
+
+# A thread that outlives the handlers of exit can abort the process.
+atexit.register(lambda: threading.active_count() == 1 or os._exit(3))
 import sundog.torch
 
 port, rank, size, device = *map(int, sys.argv[1:4]), sys.argv[4]
@@ -142,6 +145,19 @@ def test_has_the_calls_of_torch_distributed(device):
         dist.destroy_process_group()
     """
     on_ranks(3, program, device)
+
+
+def test_a_rank_may_exit_with_a_message_under_way():
+    program = """
+        work = dist.irecv(tensor([0]), 0) if rank == 1 else None
+        dist.barrier()
+        assert work is None or not work.is_completed()
+        dist.barrier()
+        if rank == 0:  # stays, so that the message has no cause to fail
+            with pytest.raises(RuntimeError, match="PE 1"):
+                dist.barrier()
+    """
+    on_ranks(2, program)
 
 
 def test_another_size_or_a_death_is_an_exception_within_five_seconds():
