@@ -8,6 +8,7 @@ import sys
 
 import torch
 import torch.distributed as dist
+import torch.distributed.nn  # imported later, it would keep the group and Gloo's threads alive
 
 import sundog.torch  # noqa: F401
 
@@ -33,4 +34,5 @@ for _ in range(50):
     dist.all_reduce(total)
     if dist.get_rank() == 0:
         print(total.item() / dist.get_world_size())
+del model  # which holds the group too
 dist.destroy_process_group()
