@@ -27,7 +27,7 @@ using TwoLanes = float __attribute__((vector_size(32)));
 /// One or two lanes of four words each.
 template <class Vector>
 struct Lanes {
-  static constexpr int count = sizeof(Vector) / sizeof(Lane);
+  static constexpr int count = std::is_same_v<Vector, Lane> ? 1 : 2;
 
   /// Each lane of the result takes these words of the same lanes: a's 0 to 3, and b's 4 to 7.
   template <int... Words>
