@@ -24,7 +24,7 @@ get_gcc() {
 #!/bin/sh
 exec "$folder/bin/x86_64-conda-linux-gnu-$driver" --sysroot=/ -B/usr/lib/x86_64-linux-gnu \\
   -idirafter /usr/include/x86_64-linux-gnu -Wl,-rpath,"$folder/runtime" \\
-  -Wl,-rpath-link,/usr/lib/x86_64-linux-gnu "\$@"
+  -Wl,-rpath-link,"$folder/runtime":/usr/lib/x86_64-linux-gnu "\$@"
 END
     chmod +x "$folder/$driver"
   done
