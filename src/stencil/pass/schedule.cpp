@@ -6,8 +6,6 @@
 namespace sundog::detail::inline stencil {
 namespace {
 
-constexpr int none = PassSchedule::none;
-
 void cover(std::optional<Margins>& margins, const Margins& more) {
   if (!margins) margins.emplace();
   margins->cover(more);
