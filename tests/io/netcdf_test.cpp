@@ -2,6 +2,7 @@
 #include <array>
 #include <filesystem>
 #include <string>
+#include <type_traits>
 
 #include <gtest/gtest.h>
 
@@ -90,6 +91,7 @@ TEST(Netcdf, TheSampleOfFormat1Loads) {
     EXPECT_EQ(load(SUNDOG_NETCDF_SAMPLE, state.all()), some_attributes());
     EXPECT_TRUE(state.is_set());
     EXPECT_EQ(load(SUNDOG_NETCDF_SAMPLE, state.all().front(), {}), some_attributes());
+    static_assert(std::is_void_v<decltype(load("", state.all().front()))>, "as released");
   });
 }
 

@@ -36,8 +36,14 @@ struct LoadOptions {
 /// refused for its header or shape changes nothing; a value that doesn't fit the field's type is
 /// found on the way, and leaves the field partly loaded. All PEs read one version of a file that is
 /// being replaced. Returns the file's attributes.
-Attributes load(const std::string& path, const Variable& into, const LoadOptions& options = {},
+Attributes load(const std::string& path, const Variable& into, const LoadOptions& options,
                 detail::SourceLine where = {});
+
+/// The same, with no options and no result. As a template, it leaves `{}` to mean options.
+template <class = void>
+void load(const std::string& path, const Variable& into, detail::SourceLine where = {}) {
+  load(path, into, LoadOptions{}, where);
+}
 
 /// The same for several variables of one team, each by its name.
 Attributes load(const std::string& path, const std::vector<Variable>& into,
