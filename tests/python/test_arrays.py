@@ -39,7 +39,7 @@ def test_any_layout_is_advanced_in_place(layout, edge):
 
 
 def test_a_large_array_is_not_copied(python):
-    grown = python("""
+    program = """
         import resource, numpy as np, sundog as sd
         from by_numpy import heat
         peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
@@ -48,8 +48,9 @@ def test_a_large_array_is_not_copied(python):
         before = peak()
         sd.iterate(heat, array, 0.2, steps=40, boundary=0)
         print((peak() - before) * 1024 / array.nbytes)
-    """)
-    assert float(grown) < 0.15
+    """
+    # Each thread has about 2 MiB of tiles, whatever the array's size.
+    assert float(python(program, OMP_NUM_THREADS="2")) < 0.15
 
 
 @pytest.mark.parametrize("edge", [20, 700])
