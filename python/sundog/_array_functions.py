@@ -8,6 +8,7 @@ import numpy as np
 
 from sundog._symbols import (
     FUNCTIONS,
+    are_scalars,
     as_node,
     boxed,
     call,
@@ -79,7 +80,7 @@ def _select(conditions: Sequence[Any], choices: Sequence[Any], default: Any = 0)
     dtype = common_type(item for choice in (*choices, default) for item in boxed(choice).flat)
     default = elementwise(lambda item: scalar(as_node(item, dtype)), default)
     for condition, choice in reversed(list(zip(conditions, choices, strict=True))):
-        default = elementwise(where, condition, choice, default)
+        default = where(condition, choice, default)
     return default
 
 
@@ -98,14 +99,20 @@ def _rearranging(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda value, *args, **options: unboxed(function(boxed(value), *args, **options))
 
 
-def _joining(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda values, axis=0: unboxed(function([boxed(each) for each in values], axis))
+def _stack(values: Sequence[Any], axis: int = 0) -> Any:
+    if axis == 0 and are_scalars(values):
+        return unboxed(boxed(values))
+    return unboxed(np.stack([boxed(each) for each in values], axis))
+
+
+def _concatenate(values: Sequence[Any], axis: int = 0) -> Any:
+    return unboxed(np.concatenate([boxed(each) for each in values], axis))
 
 
 def install() -> None:
     FUNCTIONS.update(
         {
-            np.where: partial(elementwise, where),
+            np.where: where,
             np.select: _select,
             np.clip: _clip,
             np.round: _round,
@@ -122,6 +129,8 @@ def install() -> None:
             np.matmul: _matmul,
             np.dot: _matmul,
             np.cross: _cross,
+            np.stack: _stack,
+            np.concatenate: _concatenate,
             np.full_like: _full_like,
             np.zeros_like: lambda like, dtype=None: _full_like(like, 0, dtype),
             np.empty_like: lambda like, dtype=None: _full_like(like, 0, dtype),
@@ -135,4 +144,3 @@ def install() -> None:
         *(np.reshape, np.roll, np.squeeze, np.take, np.transpose),
     )
     FUNCTIONS.update({function: _rearranging(function) for function in rearranging})
-    FUNCTIONS[np.stack], FUNCTIONS[np.concatenate] = _joining(np.stack), _joining(np.concatenate)

@@ -11,7 +11,7 @@ import numpy as np
 
 DType: TypeAlias = np.dtype[Any]
 
-BOOL, INT64, UINT64, FLOAT64 = (np.dtype(name) for name in ("bool", "int64", "uint64", "float64"))
+BOOL, INT64, UINT64 = (np.dtype(name) for name in ("bool", "int64", "uint64"))
 NUMBER_TYPES = frozenset(np.dtype(code) for code in "?bhilqBHILQfd")
 
 

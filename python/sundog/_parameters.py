@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sundog._graph import FLOAT64, INT64, UINT64, DType, Node, cast, node
+from sundog._graph import INT64, UINT64, DType, Node, cast, node
 
-_FORMATS = {"f": "d", "i": "q", "u": "Q", "b": "q"}
+_FORMATS = {"f": "f4x", "d": "d"} | dict.fromkeys("?bhilq", "q") | dict.fromkeys("BHILQ", "Q")
 _round_numbers: dict[tuple[int | float, DType], Node] = {}
 
 
@@ -46,7 +46,8 @@ class Parameters:
     def number(self, key: Hashable, value: Any, dtype: DType) -> Node:
         """One parameter serves all uses of a key as that type."""
         if (known := self._known.get((key, dtype))) is None:
-            wide = FLOAT64 if dtype.kind == "f" else UINT64 if dtype.kind == "u" else INT64
+            # A float is rounded here: a GPU would convert it again and again, and slowly.
+            wide = dtype if dtype.kind == "f" else UINT64 if dtype.kind == "u" else INT64
             known = self._known[key, dtype] = cast(self._add(_convert(value, dtype), wide), dtype)
         return known
 
@@ -56,7 +57,7 @@ class Parameters:
         return self._add(0, array.dtype)
 
     def packed(self) -> bytes:
-        return struct.pack("".join([_FORMATS[dtype.kind] for dtype in self.dtypes]), *self._values)
+        return struct.pack("".join([_FORMATS[dtype.char] for dtype in self.dtypes]), *self._values)
 
     def _add(self, value: int | float, dtype: DType) -> Node:
         self._values.append(value)
@@ -66,7 +67,7 @@ class Parameters:
 
 def _convert(value: Any, dtype: DType) -> int | float:
     if dtype.kind == "f":
-        return float(value)
+        return float(dtype.type(value))
     return int(np.array(value, dtype))  # raises OverflowError, as NumPy's arithmetic would
 
 

@@ -1,8 +1,8 @@
 """What a traced function computes with. Types follow NumPy's rules, by asking NumPy."""
 
 import operator
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cache, lru_cache, partial
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
@@ -206,8 +206,9 @@ class Components(Symbol):
         return map(unboxed, self.items)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        items = boxed(elementwise(lambda item: scalar(as_node(item, self.dtype)), value))
-        self.items[key] = items if items.ndim > 0 else items[()]
+        if type(value) is not Scalar or value.node.dtype != self.dtype:
+            value = elementwise(lambda item: scalar(as_node(item, self.dtype)), value)
+        self.items[key] = value.items if type(value) is Components else value
 
     def __repr__(self) -> str:
         return f"<traced {self.dtype} with components {self.shape}>"
@@ -294,8 +295,9 @@ _scalars: dict[Node, Scalar] = {}
 
 
 def scalar(value: Node) -> Scalar:
+    """There is one for each node, and it lasts, so its id stands for the node."""
     if (known := _scalars.get(value)) is None:
-        known = _scalars[value] = Scalar(value)
+        known = _scalars.setdefault(value, Scalar(value))
     return known
 
 
@@ -314,6 +316,8 @@ def kind_of(item: Any) -> Any:
     """What NumPy promotes a number by: its dtype, or int or float for one of Python's."""
     if type(item) is Scalar:
         return item.node.dtype
+    if type(item) is Components:
+        return item.dtype
     value = value_of(item)
     if type(value) is float or type(value) is int:
         return type(value)
@@ -373,10 +377,37 @@ def _power(base: Scalar, exponent: Any) -> Any:
 
 
 def call(ufunc: np.ufunc, *operands: Any) -> Any:
-    for each in operands:
-        if isinstance(each, (Components, np.ndarray, list, tuple)):
-            return elementwise(lambda *items: on_scalars(ufunc, *items), *operands)
+    if _SYMBOL_TYPES.issuperset(map(type, operands)):
+        return _remembered(_on_scalars(ufunc), operands)
+    if ufunc is not np.power and _PLAIN_TYPES.issuperset(map(type, operands)):
+        types = _loop_types(ufunc, *map(kind_of, operands))
+        if types[0].kind == "f":
+            return _remembered(_on_scalars(ufunc), map(_as_symbol, operands, types))
+    if any(isinstance(each, (Components, np.ndarray, list, tuple)) for each in operands):
+        return elementwise(_on_scalars(ufunc), *operands)
     return on_scalars(ufunc, *operands)
+
+
+_SYMBOL_TYPES: frozenset[type] = frozenset((Scalar, Components))
+_PLAIN_TYPES = _SYMBOL_TYPES | {Parameter, float, int}
+_on_scalars = cache(partial(partial, on_scalars))
+_results: dict[Hashable, Scalar | Components] = {}
+
+
+def _as_symbol(item: Any, dtype: DType) -> Symbol:
+    return item if isinstance(item, Symbol) else scalar(as_node(item, dtype))
+
+
+def _remembered(function: Callable[..., Scalar], operands: Iterable[Any]) -> Symbol:
+    """`elementwise` on Symbols alone, where it adds no parameter, and so needn't be repeated when a
+    function is traced again."""
+    symbols = tuple(operands)
+    key: tuple[Hashable, ...] = (function,)
+    for each in symbols:  # the bytes of an array of objects are their ids
+        key += (id(each),) if type(each) is Scalar else (each.items.shape, each.items.tobytes())
+    if (known := _results.get(key)) is None:
+        known = _results[key] = elementwise(function, *symbols)
+    return Components(known.items.copy()) if isinstance(known, Components) else known
 
 
 def boxed(value: Any) -> NDArray[np.object_]:
@@ -386,6 +417,8 @@ def boxed(value: Any) -> NDArray[np.object_]:
     if isinstance(value, np.ndarray):
         return np.fromiter(value.flat, object, value.size).reshape(value.shape)
     if isinstance(value, (list, tuple)):
+        if are_scalars(value):
+            return np.fromiter(value, object, len(value))
         items = np.stack([boxed(each) for each in value])
         has_symbols = any(isinstance(item, (Scalar, Parameter)) for item in items.flat)
         return items if has_symbols else boxed(np.array(value))
@@ -394,8 +427,16 @@ def boxed(value: Any) -> NDArray[np.object_]:
     return box
 
 
-def common_type(items: Any) -> DType:
-    kinds = map(kind_of, items)
+def are_scalars(items: Iterable[Any]) -> bool:
+    return set(map(type, items)) == {Scalar}
+
+
+def common_type(items: Iterable[Any]) -> DType:
+    return _result_type(*map(kind_of, items))
+
+
+@lru_cache(maxsize=None, typed=True)  # float64 equals float, which promotes in another way
+def _result_type(*kinds: Any) -> DType:
     return np.result_type(*(kind(0) if isinstance(kind, type) else kind for kind in kinds))
 
 
@@ -404,8 +445,7 @@ def unboxed(items: Any) -> Any:
         return items
     if items.ndim == 0:
         return items[()]
-    first = items.flat[0]
-    if not all(type(item) is Scalar and item.dtype == first.dtype for item in items.flat):
+    if not are_scalars(items.flat) or len({item.node.dtype for item in items.flat}) > 1:
         dtype = common_type(items.flat)
         converted = (scalar(as_node(item, dtype)) for item in items.flat)
         items = np.fromiter(converted, object, items.size).reshape(items.shape)
@@ -419,7 +459,15 @@ def elementwise(function: Callable[..., Any], *operands: Any) -> Any:
     return unboxed(np.fromiter(results, object, pairs.size).reshape(pairs.shape))
 
 
-def where(condition: Any, a: Any, b: Any) -> Scalar:
+def where(condition: Any, a: Any, b: Any) -> Any:
+    operands = condition, a, b
+    if not _PLAIN_TYPES.issuperset(map(type, operands)):
+        return elementwise(_choice, *operands)
+    dtype = common_type((a, b))
+    return _remembered(_choice, map(_as_symbol, operands, (BOOL, dtype, dtype)))
+
+
+def _choice(condition: Any, a: Any, b: Any) -> Scalar:
     dtype = common_type((a, b))
     choices = as_node(condition, BOOL), as_node(a, dtype), as_node(b, dtype)
     return scalar(node("where", dtype, choices))

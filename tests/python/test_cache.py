@@ -73,3 +73,21 @@ def test_without_any_compiler_the_error_says_what_to_install(python):
     hidden = '\n    import sys; sys.modules["ziglang"] = None' + PROGRAM
     result = python(hidden, check=False, SUNDOG_CACHE="cache", PATH="/nonexistent", CXX="")
     assert "pip install ziglang" in result.stderr
+
+
+def test_what_an_earlier_trace_computed_is_not_spoilt_by_a_later_one():
+    def function(q, scale, component):
+        scaled = np.where(q[0] > 1, q[0] * scale, 0.3)
+        scaled[component] += 1
+        return scaled
+
+    cells = np.arange(6, dtype="f4").reshape(2, 3)
+    for scale, component in (0.7, 0), (0.7, 2), (0.9, 1), (0.7, 0):
+        right = np.where(cells > 1, cells * scale, np.float32(0.3))
+        right[:, component] += 1
+        assert np.array_equal(sd.apply(function, cells, scale, component), right)
+
+
+def test_a_number_beyond_float32_becomes_infinite_as_in_numpy():
+    with pytest.warns(RuntimeWarning, match="overflow"):
+        assert sd.apply(lambda u, p: u[0] * p, np.ones(1, "f4"), 1e300) == np.inf
