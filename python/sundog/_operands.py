@@ -1,6 +1,6 @@
 """The arrays, Fields and Temporaries of one call, and the compiled library's fields for them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -37,13 +37,17 @@ class Operand(Input):
 class Operands:
     """A call first names its operands, then traces its functions, and then opens this context."""
 
-    __slots__ = ("_all", "_boundary", "grid", "lacks_ghosts", "model", "on_gpu", "rank", "world")
+    __slots__ = (
+        *("_all", "_boundary", "grid", "lacks_ghosts", "model"),
+        *("on_gpu", "rank", "traces", "world"),
+    )
     rank: int
     world: _core.World
 
     def __init__(self, boundary: Boundaries | None) -> None:
         self._boundary = boundary
         self._all: dict[int, Operand] = {}
+        self.traces: dict[Hashable, tuple[Graph, Parameters]] = {}  # of the call's stages
         self.grid: Grid | None = None
         self.model: Array | None = None  # the first plain array
         self.on_gpu = self.lacks_ghosts = False

@@ -55,6 +55,16 @@ class Traced:
                 f"of the {len(self.outputs)} values that out= needs"
             )
 
+    def trace_unless_repeated(self) -> None:
+        """Schemes such as Runge-Kutta's give one function to several stages."""
+        arguments = (each.cell if type(each) is Operand else id(each) for each in self.arguments)
+        outputs = tuple(each.cell for each in self.outputs)
+        key = id(self.function), self.operands.rank, outputs, *arguments
+        if key not in self.operands.traces:
+            self.trace()
+            self.operands.traces[key] = self.graph, self.parameters
+        self.graph, self.parameters = self.operands.traces[key]
+
     def note_reads(self) -> None:
         self.operands.note_reads(self.graph, self.inputs)
 
@@ -118,7 +128,9 @@ class stage(Stage):
             step.add_update(*bound, region, self._site)
             return bound
 
-        return Prepared(add, traced.trace, traced.note_reads, lambda: (traced.graph, role))
+        return Prepared(
+            add, traced.trace_unless_repeated, traced.note_reads, lambda: (traced.graph, role)
+        )
 
     def _box(self, operands: Operands, output: Operand) -> tuple[list[int], list[int]]:
         like = (

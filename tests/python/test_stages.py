@@ -90,3 +90,15 @@ def test_a_mistake_names_the_stages_line():
             [sd.stage(lambda u: u[0] + 1, u, out=u), sd.once(lambda n: 1 / (2 - n))], steps=9
         )
     assert u.tolist() == [3] * 4
+
+
+def test_stages_that_share_a_function_keep_their_own_numbers_and_types():
+    def scaled(u, factor):
+        return u[0] * factor
+
+    a, b, wide = np.ones(3, "f4"), np.zeros(3, "f4"), np.zeros(3)
+    pairs = (a, b, 0.1), (b, a, 0.1), (a, b, 0.7), (b, wide, 0.7), (wide, wide, 0.7)
+    sd.iterate([sd.stage(scaled, old, factor, out=new) for old, new, factor in pairs], steps=1)
+    right = np.ones(3, "f4") * 0.1 * 0.1 * 0.7
+    assert_same_bits(b, right)
+    assert_same_bits(wide, (right * 0.7).astype("f8") * 0.7)
