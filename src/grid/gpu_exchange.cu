@@ -23,7 +23,9 @@ __device__ bool operator==(const uint4& a, const uint4& b) {
 }
 
 /// Writing a part of a sector makes memory read it and write it back, so looking first is cheaper
-/// where the word is `likely_there`.
+/// for a wall's constant values.
+__device__ bool is_likely_there(const Copy& copy) { return copy.from_table && copy.to != nullptr; }
+
 template <class Word>
 __device__ void copy_words(std::byte* to, const std::byte* from, int bytes, bool likely_there) {
   for (int at = 0; at < bytes; at += sizeof(Word)) {
@@ -61,26 +63,32 @@ __device__ ItemEnds ends_of(const ItemCopy& items, std::int64_t item, std::byte*
   return {to + item * copy.to_strides[2], from + item * copy.from_strides[2]};
 }
 
-constexpr int most_at_once = 8;
+constexpr int most_at_once = 4;
 
-/// Moves `item`, and those that follow it `stride` apart in the first line of a copy, up to
-/// `most_at_once`. All their loads are under way together. Returns how many there were.
+/// Moves `item`, and the thread's next ones before `end`, up to `most_at_once`. Each is one word,
+/// and all their loads are under way together. Returns how many there were.
 template <class Word>
-__device__ int move_several(const ItemCopy& items, std::int64_t item, std::int64_t stride,
+__device__ int move_several(const ItemCopy& items, std::int64_t item, std::int64_t end,
                             std::byte* message) {
-  const Copy& copy = items.copy;
-  const auto [to, from] = ends_of(items, item, message);
   Word words[most_at_once];
+  Word* targets[most_at_once];
   int count = 0;
 #pragma unroll
   for (int n = 0; n < most_at_once; ++n) {
-    if (item + n * stride >= copy.extents[2]) break;
-    words[n] = *reinterpret_cast<const Word*>(from + n * stride * copy.from_strides[2]);
+    if (item + n * block_threads >= end) break;
+    const auto [to, from] = ends_of(items, item + n * block_threads, message);
+    words[n] = *reinterpret_cast<const Word*>(from);
+    targets[n] = reinterpret_cast<Word*>(to);
     ++count;
+  }
+  bool is_there[most_at_once] = {};
+#pragma unroll
+  for (int n = 0; n < most_at_once; ++n) {
+    if (n < count && is_likely_there(items.copy)) is_there[n] = *targets[n] == words[n];
   }
 #pragma unroll
   for (int n = 0; n < most_at_once; ++n) {
-    if (n < count) *reinterpret_cast<Word*>(to + n * stride * copy.to_strides[2]) = words[n];
+    if (n < count && !is_there[n]) *targets[n] = words[n];
   }
   return count;
 }
@@ -90,7 +98,7 @@ __device__ void move_item(const ItemCopy& items, std::int64_t item, std::byte* m
   const auto [to, from] = ends_of(items, item, message);
   if (op != CellOp::assign) return copy.fold(op, to, from);
   if (copy.reflection_count > 0) return copy.reflect(to, from);
-  const bool likely_there = copy.from_table && copy.to != nullptr;
+  const bool likely_there = is_likely_there(copy);
   if (items.item_bytes == 4 && items.word_bytes == 4) {
     return copy_words<std::uint32_t>(to, from, 4, likely_there);
   }
@@ -104,14 +112,13 @@ __device__ void move_item(const ItemCopy& items, std::int64_t item, std::byte* m
   }
 }
 
-/// Moves at least `item`, and returns how many of the thread's items it has moved.
-__device__ int move_items(const ItemCopy& items, std::int64_t item, std::int64_t stride,
+/// Moves at least `item`, and returns how many of the thread's items before `end` it has moved.
+__device__ int move_items(const ItemCopy& items, std::int64_t item, std::int64_t end,
                           std::byte* message, CellOp op) {
-  const Copy& copy = items.copy;
-  if (item + stride < copy.extents[2] && items.item_bytes == items.word_bytes &&
-      op == CellOp::assign && copy.reflection_count == 0 && !copy.from_table) {
-    if (items.word_bytes == 4) return move_several<std::uint32_t>(items, item, stride, message);
-    if (items.word_bytes == 8) return move_several<std::uint64_t>(items, item, stride, message);
+  if (item + block_threads < end && items.item_bytes == items.word_bytes && op == CellOp::assign &&
+      items.copy.reflection_count == 0) {
+    if (items.word_bytes == 4) return move_several<std::uint32_t>(items, item, end, message);
+    if (items.word_bytes == 8) return move_several<std::uint64_t>(items, item, end, message);
   }
   move_item(items, item, message, op);
   return 1;
@@ -141,15 +148,16 @@ __global__ void __launch_bounds__(block_threads)
   ItemCopy current = launch.copies[number];
   std::int64_t first_item = 0;
   group->turn.await();
-  const std::int64_t stride = std::int64_t{group->blocks} * block_threads;
-  for (std::int64_t item = std::int64_t{block} * block_threads + threadIdx.x;
-       item < group->items;) {
+  const std::int64_t end = min((block + 1) * group->items_per_block, group->items);
+  for (std::int64_t item = block * group->items_per_block + threadIdx.x; item < end;) {
     if (item >= current.end_item) {
       number = copy_with(item, launch.copies, number + 1, group->last_copy);
       first_item = launch.copies[number - 1].end_item;
       current = launch.copies[number];
     }
-    item += stride * move_items(current, item - first_item, stride, group->turn.buffer, launch.op);
+    item += block_threads * move_items(current, item - first_item,
+                                       min(end, current.end_item) - first_item, group->turn.buffer,
+                                       launch.op);
   }
   group->turn.finish(group->blocks);
 }
@@ -289,6 +297,7 @@ class GpuExchange final : public Exchange {
     if (group.blocks == 0) return;
     if (launch_.size == groups_per_launch) launch();
     group.turn = turn;
+    group.items_per_block = round_up(divide_up(group.items, group.blocks), 32);
     launch_.groups[launch_.size++] = group;
   }
 

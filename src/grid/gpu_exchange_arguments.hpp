@@ -27,6 +27,7 @@ struct CopyGroup {
   int last_copy = 0;
   int blocks = 0;
   std::int64_t items = 0;
+  std::int64_t items_per_block = 0;  ///< they follow each other
 };
 
 struct ExchangeLaunch {
