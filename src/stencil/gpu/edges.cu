@@ -64,12 +64,11 @@ __global__ void __launch_bounds__(edge_threads)
 }  // namespace
 
 void copy_edges_back(const StepLaunch& launch, const BlockShape& shape, const StepOutput& output,
-                     int cell_bytes, int vector_cells, StepExtents reach) {
-  const EdgeShape edges{
-      {launch.planes_per_block, shape.rows, shape.lanes},
-      {reach.planes, reach.rows, static_cast<int>(divide_up(reach.columns, vector_cells))},
-      cell_bytes,
-      vector_cells};
+                     int cell_bytes, int vector_cells, int rank, int radius) {
+  const EdgeShape edges{{launch.planes_per_block, shape.rows, shape.lanes},
+                        {rank > 1 ? radius : 0, rank > 2 ? radius : 0, launch.edge_lanes},
+                        cell_bytes,
+                        vector_cells};
   copy_edges<<<shape.blocks, edge_threads, 0, Cuda{}.stream()>>>(launch, output, edges);
   check_cuda(cudaGetLastError(), "iterate: ending a step in place");
 }

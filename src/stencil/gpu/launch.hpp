@@ -51,7 +51,7 @@ inline StepExtents step_extents(const Index<3>& extents, int rank) {
 
 /// Ends a step in place that had this launch and shape, for one output.
 void copy_edges_back(const StepLaunch& launch, const BlockShape& shape, const StepOutput& output,
-                     int cell_bytes, int vector_cells, StepExtents reach);
+                     int cell_bytes, int vector_cells, int rank, int radius);
 
 /// A bit for each candidate that the update certainly passes along.
 unsigned passed_along_on_gpu(const GpuKernels& kernels, int candidates);

@@ -73,14 +73,13 @@ Staging lay_out(const StencilLayout& layout, const UpdateSizes& sizes, int lanes
   return staging;
 }
 
-/// The largest tile that fits, unless even a few warps don't.
-std::optional<Staging> plan_staging(const StencilLayout& layout, const UpdateSizes& sizes) {
+/// The largest tile of up to so many lanes that fits, unless even a few warps don't.
+std::optional<Staging> largest_tile(const StencilLayout& layout, const UpdateSizes& sizes,
+                                    int lanes) {
   const StepExtents extents = step_extents(layout.computed().extents(), layout.rank());
   const std::int64_t vectors = divide_up(extents.columns, sizes.vector_cells);
   const int room = gpu_sizes().shared_bytes;
-  const bool large = is_large_cell(sizes.largest_cell);
   const int threads = most_staged_threads(sizes.output_bytes);
-  int lanes = layout.rank() == 3 ? warp_lanes : large ? 128 : threads;
   while (lanes > warp_lanes && lanes / 2 >= vectors) lanes /= 2;
   int rows = layout.rank() == 3 ? std::min(threads / lanes, extents.rows) : 1;
   constexpr int fewest_threads = 128;
@@ -90,6 +89,18 @@ std::optional<Staging> plan_staging(const StencilLayout& layout, const UpdateSiz
     if (staging.bytes <= room) return staging;
   }
   return std::nullopt;
+}
+
+std::optional<Staging> plan_staging(const StencilLayout& layout, const UpdateSizes& sizes) {
+  const bool large = is_large_cell(sizes.largest_cell);
+  if (layout.rank() < 3)
+    return largest_tile(layout, sizes, large ? 128 : most_staged_threads(sizes.output_bytes));
+  // Memory serves longer rows a little better, if they leave the tile enough of them.
+  if (large) {
+    std::optional<Staging> wide = largest_tile(layout, sizes, 2 * warp_lanes);
+    if (wide && wide->rows >= 6 * sizes.radius) return wide;
+  }
+  return largest_tile(layout, sizes, warp_lanes);
 }
 
 class GpuStep final : public SingleStep {
@@ -131,12 +142,9 @@ class GpuStep final : public SingleStep {
         staged ? static_cast<const void*>(staging_->inputs.data()) : inputs_.data();
     kernel.launch(shape_, {kernels.functor, &launch_, inputs, outputs_.data()});
 
-    const int rank = layout_.rank();
-    const StepExtents reach{rank > 1 ? sizes_.radius : 0, rank > 2 ? sizes_.radius : 0,
-                            sizes_.radius};
     for (std::size_t o = 0; in_place_ && o < outputs_.size(); ++o) {
       copy_edges_back(launch_, shape_, outputs_[o], layout_.outputs[o]->cell_bytes(),
-                      sizes_.vector_cells, reach);
+                      sizes_.vector_cells, layout_.rank(), sizes_.radius);
     }
   }
 
@@ -173,8 +181,11 @@ class GpuStep final : public SingleStep {
     const std::int64_t wave =
         std::int64_t{kernel.blocks_at_once(shape_.lanes * shape_.rows, shape_.shared_bytes)} *
         gpu_sizes().multiprocessors;
+    const std::int64_t edge_bytes = round_up(sizes_.radius * sizes_.largest_cell, sector_bytes);
+    launch_.edge_lanes =
+        static_cast<int>(divide_up(edge_bytes, sizes_.vector_cells * sizes_.largest_cell));
     // In place, the ends of each march are copied twice.
-    const int longest = in_place_ ? 128 : 32;
+    const int longest = !in_place_ ? 32 : layout_.rank() == 3 ? 128 : 256;
     launch_.planes_per_block = march_length(launch_.extents.planes, longest, abreast, wave);
     shape_.blocks = abreast * divide_up(launch_.extents.planes, launch_.planes_per_block);
   }
@@ -187,7 +198,7 @@ class GpuStep final : public SingleStep {
     int lanes = rank < 3 ? threads : is_system ? 32 : 16;
     while (rank > 1 && lanes / 2 >= vectors()) lanes /= 2;
     tile_planes(lanes, threads / lanes);
-    launch_.planes_ahead = is_system ? 0 : usual_planes_ahead;
+    launch_.planes_ahead = is_system ? 0 : sizes_.radius > 2 ? 1 : usual_planes_ahead;
 
     // A long march reads fewer planes twice; a small box needs short ones to fill the GPU.
     const auto blocks = [&] {
@@ -195,8 +206,9 @@ class GpuStep final : public SingleStep {
           std::int64_t{launch_.planes_per_block} * (rank == 3 ? 1 : shape_.rows);
       return divide_up(launch_.extents.planes, planes) * launch_.column_blocks * launch_.row_blocks;
     };
-    launch_.planes_per_block = rank == 3 && !is_system ? std::clamp(8 * sizes_.radius, 8, 24)
-                                                       : 4 * std::max(sizes_.radius, 1);
+    launch_.planes_per_block = is_system   ? 3
+                               : rank == 3 ? std::clamp(8 * sizes_.radius, 8, 24)
+                                           : 4 * std::max(sizes_.radius, 1);
     const std::int64_t enough = std::int64_t{4} * gpu_sizes().multiprocessors;
     while (launch_.planes_per_block > 1 && blocks() < enough) launch_.planes_per_block /= 2;
     shape_.blocks = blocks();

@@ -17,6 +17,8 @@ struct PerField {
 };
 
 inline constexpr int warp_lanes = 32;
+/// The least that moves to or from a GPU's memory. To write less, it reads the rest first.
+inline constexpr int sector_bytes = 32;
 
 /// The cells of a row that one thread of a single step computes.
 constexpr int step_vector_cells(int largest_cell) {
@@ -72,6 +74,7 @@ struct StepLaunch {
   unsigned column_blocks;
   unsigned row_blocks;
   int planes_ahead;       ///< how far ahead a direct step prefetches, if at all
+  int edge_lanes;         ///< in a step in place, those at each end of a tile's row that are edge
   const bool* cancelled;  ///< unless null, the kernel does nothing if it finds this set
 };
 

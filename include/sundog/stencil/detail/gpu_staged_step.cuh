@@ -51,8 +51,11 @@ class PlaneRing {
     own_ = input.corner + own_row * input.row_bytes + static_cast<int>(threadIdx.x) * V * size;
   }
 
-  /// Starts the copy of the next plane, if it is `wanted`.
-  __device__ __forceinline__ void request(const StagedInput& input, bool wanted) {
+  /// Starts the copy of the next plane, if it is `wanted`. The ring has no room for the one after,
+  /// so if that `follows` it is only brought into the second cache, which large cells would crowd.
+  __device__ __forceinline__ void request(const StagedInput& input, bool wanted, bool follows) {
+    const bool prefetches =
+        !is_large_cell(size) && follows && threadIdx.x % (sector_bytes / word) == 0;
     const std::byte* from = from_;
     int to = to_;
 #pragma unroll 1
@@ -60,6 +63,7 @@ class PlaneRing {
       SUNDOG_UNROLL
       for (int at = 0; at < warp_bytes + 2 * margin; at += warp_lanes * word) {
         if (at < bytes_) __pipeline_memcpy_async(shared_memory() + to + at, from + at, word);
+        if (at < bytes_ && prefetches) prefetch_line(from + at + input.cells.plane_bytes);
       }
       if (row_radius == 0) break;
       from += blockDim.y * input.cells.row_bytes;
@@ -142,7 +146,7 @@ class StagedMarch {
 
   __device__ __forceinline__ void run(const typename U::Functor& f) {
     const bool inside = column_ < launch_.extents.columns && row_ < launch_.extents.rows;
-    const bool at_side = near_end(threadIdx.x, blockDim.x, (U::radius + V - 1) / V) ||
+    const bool at_side = near_end(threadIdx.x, blockDim.x, launch_.edge_lanes) ||
                          (U::rank == 3 && near_end(threadIdx.y, blockDim.y, U::radius));
     int plane = first_ - 2 * reach;
     for (int k = 0; k < ahead; ++k) request(plane + k);
@@ -186,7 +190,8 @@ class StagedMarch {
     static_for<U::inputs>([&](auto i) {
       auto& ring = std::get<i>(rings_);
       ring.request(inputs_[i],
-                   (ring.reach == reach || plane >= first_ - 2 * ring.reach) && plane < last_);
+                   (ring.reach == reach || plane >= first_ - 2 * ring.reach) && plane < last_,
+                   plane + 1 < last_);
     });
     __pipeline_commit();
   }
