@@ -145,7 +145,7 @@ void Hierarchy::plan_cycle(Level& level) const {
 SharedStage Hierarchy::sharpening(const Level& level, const PerAxis<int, 3>& factors) const {
   Operator differences;
   for (int axis = 0; axis < 3; ++axis) differences.weights[axis] = factors[axis] > 1 ? 1 : 0;
-  return operations_.relaxation(level.r, level.u, level.f, differences,
+  return operations_.relaxation(level.r, level.u, level.u, differences,
                                 {.gain = -3.0 / 32, .load = 0}, where_);
 }
 

@@ -44,7 +44,7 @@ class Solver final : public MultigridCore {
       : model_(std::move(u)), levels_(field_of(model_), coefficient, axes, call) {
     if (!levels_.varies()) return;
     direction_ = levels_.new_vector("Multigrid's direction");
-    product_ = {operations().relaxation(finest().r, direction_, finest().f, finest().a,
+    product_ = {operations().relaxation(finest().r, direction_, direction_, finest().a,
                                         {.keep = 0, .gain = -1, .load = 0}, nowhere)};
   }
 
