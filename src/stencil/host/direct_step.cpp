@@ -143,7 +143,7 @@ void DirectStep::plan_streaming(Index<3>& piece) {
   const std::int64_t cell_bytes = std::reduce(output_bytes_.begin(), output_bytes_.end());
   constexpr std::int64_t shortest_row_bytes = 1024;  // a row's ragged ends go through the cache
   if (layout_.rank() == 1 || in_place_ ||
-      planned_threads_ * layout_.team().size() < cores_that_fill_memory ||
+      cores_at_work(layout_.team(), planned_threads_) < cores_that_fill_memory ||
       !outgrows_caches(2 * cell_bytes * main.size(), planned_threads_) ||
       main.extent(2) * std::ranges::min(output_bytes_) < shortest_row_bytes) {
     return;

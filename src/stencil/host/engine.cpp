@@ -133,6 +133,10 @@ PassProgram program_of_step(const StencilLayout& layout, const StepArrays& array
   for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
     const bool stays = layout.input_forms[i].is_whole() && i >= arrays.edges.size();
     add(stage.inputs, layout.inputs[i], stays);
+    // A field that is named twice is split once.
+    const auto first = std::ranges::find(layout.inputs, layout.inputs[i]) - layout.inputs.begin();
+    if (!stays && layout.input_forms[first] == layout.input_forms[i])
+      stage.inputs.back() = static_cast<int>(first);
     for (const Cells& output : arrays.outputs) {
       program.writes_in_place |=
           stays && !block.empty() && output.at(block.low) == arrays.inputs[i].at(block.low);

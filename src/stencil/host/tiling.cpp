@@ -8,6 +8,7 @@
 #include <sundog/pe/detail/peers.hpp>
 #include <sundog/view/detail/host_threads.hpp>
 
+#include "grid/copy_loops.hpp"
 #include "stencil/machine.hpp"
 #include "stencil/pass/engine.hpp"
 #include "stencil/step.hpp"
@@ -43,17 +44,6 @@ bool has_large_cells(const PassSchedule& schedule) {
   });
 }
 
-/// The bytes of cache that the rings of a tile in 3D may fill.
-std::int64_t room_for_bands(const PassSchedule& schedule) {
-  const CacheSizes caches = cache_sizes();
-  // Large cells would leave the second cache mostly margins, and so reach into any third.
-  const std::int64_t room = has_large_cells(schedule) ? 1600 << 10
-                            : caches.cramps_planes()  ? 2 << 20
-                                                      : caches.level2 / 2;
-  // Only a pass of several tasks has margins enough to gain from a cache that is a little slower.
-  return schedule.tasks().size() > 1 ? std::max(room, caches.level3_share()) : room;
-}
-
 /// The bytes that the cache holds for each cell of a plane: the rings and, beside those of several
 /// tasks, the planes that are on their way from memory and to it.
 std::int64_t ring_bytes_per_cell(const PassSchedule& schedule, std::int64_t planes) {
@@ -62,6 +52,55 @@ std::int64_t ring_bytes_per_cell(const PassSchedule& schedule, std::int64_t plan
   for (const PassSchedule::Ring& ring : schedule.rings())
     bytes += ring.cell_bytes * ring.slots(planes);
   return bytes;
+}
+
+bool is_list(const PassSchedule& schedule) { return schedule.program().stages.size() > 1; }
+
+/// The bytes of cache that the rings of a tile in 3D may fill.
+std::int64_t room_for_bands(const PassSchedule& schedule, int threads) {
+  const CacheSizes caches = cache_sizes();
+  std::int64_t room = caches.cramps_planes() ? 2 << 20 : caches.level2 / 2;
+  if (has_large_cells(schedule)) {
+    // If they would leave the second cache mostly margins, they reach into any third.
+    const std::int64_t least_cells = 3 * schedule.margins().span(1) * 2 * column_unit;
+    room = caches.level2 * 5 / 8;
+    if (room < least_cells * ring_bytes_per_cell(schedule, 1)) room = 1600 << 10;
+  }
+  // A third cache that is little faster than memory still serves many cores better, so it pays
+  // for a pass that is deep enough to leave the memory almost idle.
+  if (is_list(schedule) && schedule.depth() >= 4 &&
+      cores_at_work(schedule.grid().team(), threads) > cores_that_fill_memory) {
+    room = std::max(room, caches.level2 * 7 / 4);
+  }
+  // Only a pass of several tasks has margins enough to gain from a cache that is a little slower.
+  return schedule.tasks().size() > 1 ? std::max(room, caches.level3_share()) : room;
+}
+
+/// A row in 3D that is cut starts and ends in cache lines that it shares with other tiles, and
+/// memory is slow to find its start. That costs as much as a few more lines of each array.
+double cut_row_cost(const PassSchedule& schedule, std::int64_t columns) {
+  if (columns >= schedule.block().extent(2) || schedule.loads().empty()) return 1;
+  const std::int64_t extra_bytes = 4 * cache_line_bytes * std::ssize(schedule.loads());
+  return 1 +
+         static_cast<double>(extra_bytes) / static_cast<double>(columns * schedule.loaded_bytes());
+}
+
+/// The planes of a tile, where `abreast` tiles share a plane. Each cut of the march repeats its
+/// `margins`, but with too few tiles some threads wait for others.
+std::int64_t host_march_length(std::int64_t planes, std::int64_t margins, std::int64_t abreast,
+                               int threads) {
+  const auto time_with = [&](std::int64_t length) {
+    const std::int64_t turns = divide_up(abreast * divide_up(planes, length), threads);
+    // Threads differ in speed, so the last ends about a quarter of a tile late.
+    return (4 * turns + 1) * (4 * length + 3 * margins);
+  };
+  const std::int64_t enough_tiles = threads == 1 ? 1 : std::int64_t{8} * threads;
+  std::int64_t best = planes;
+  for (std::int64_t cuts = 2; cuts <= divide_up(enough_tiles, abreast); ++cuts) {
+    const std::int64_t length = divide_up(planes, cuts);
+    if (time_with(length) < time_with(best)) best = length;
+  }
+  return best;
 }
 
 /// The time for a cell's step at this depth, in steps in cache: tiles compute their margins too,
@@ -101,6 +140,13 @@ bool single_steps_win(const StencilLayout& layout) {
 
 }  // namespace
 
+int cores_at_work(const Team& team, int threads) {
+  int pes = 0;
+  for (int pe = 0; pe < team.size(); ++pe)
+    pes += place_of(team, pe).node == place_of(team, team.rank()).node ? 1 : 0;
+  return pes * threads;
+}
+
 bool has_room_for_a_tile(const PassSchedule& schedule) {
   return longest_ring_row(schedule) - schedule.margins().span(2) >= column_unit;
 }
@@ -136,32 +182,36 @@ HostTiling choose_tiling(const PassSchedule& schedule, int threads) {
     tiling.fits_cache = 2 * columns_that_fit(4) >= std::min(least_columns_in_2d, block[2]);
   } else {
     // Whole rows where possible, in bands so thin that the rings stay in the cache.
-    const std::int64_t plane_cells = room_for_bands(schedule) / ring_bytes_per_cell(schedule, 1);
+    const std::int64_t plane_cells =
+        room_for_bands(schedule, threads) / ring_bytes_per_cell(schedule, 1);
     const std::int64_t margins = reach.span(1);
+    const auto rows_of = [&](std::int64_t columns) {
+      return evenly(block[1], std::max(margins, plane_cells / (columns + margins) - margins));
+    };
+    const auto waste = [&](std::int64_t columns) {
+      const auto rows = static_cast<double>(rows_of(columns));
+      return (1 + static_cast<double>(margins) / rows) * cut_row_cost(schedule, columns);
+    };
+    tile[2] = columns_of(4096, 2 * column_unit);
     // The many arrays of a list would get rows so short that their ends cost more than the margins.
-    const bool is_list = schedule.program().stages.size() > 1;
-    const bool widens = is_list && plane_cells >= 4 * column_unit * 4 * margins;
-    tile[2] = columns_of(4096, (widens ? 4 : 2) * column_unit);
-    tile[1] = evenly(block[1], std::max(margins, plane_cells / (tile[2] + margins) - margins));
+    for (std::int64_t most = tile[2]; is_list(schedule) && most <= 1024; most += column_unit) {
+      const std::int64_t columns = columns_of(0, most);
+      if (2 * margins * (columns + margins) <= plane_cells && waste(columns) < waste(tile[2]))
+        tile[2] = columns;
+    }
+    tile[1] = rows_of(tile[2]);
+    tiling.cut_row_cost = cut_row_cost(schedule, tile[2]);
     tiling.fits_cache = (tile[1] + margins) * tile[2] <= 2 * plane_cells;
   }
 
   constexpr std::int64_t cells_worth_a_thread = 1024;
   threads = static_cast<int>(
       std::clamp<std::int64_t>(block.product() / cells_worth_a_thread, 1, threads));
-  // Cut the march until every thread has the same number of tiles, or so many that it won't matter.
-  const std::int64_t enough_tiles = std::int64_t{8} * threads;
   const std::int64_t abreast =
       divide_up(block[2], tile[2]) * (march == 0 ? divide_up(block[1], tile[1]) : 1);
-  const std::int64_t shortest = std::max<std::int64_t>(4 * reach.span(march), 1);
-  const std::int64_t wanted =
-      threads == 1 ? 1
-                   : std::min<std::int64_t>(divide_up(enough_tiles, abreast),
-                                            std::max<std::int64_t>(1, block[march] / shortest));
-  std::int64_t cuts = std::max(wanted, divide_up(threads, abreast));
-  while (cuts * abreast % threads != 0 && cuts * abreast < enough_tiles) ++cuts;
   constexpr std::int64_t longest = 1 << 30;  // places in a ring are counted in 32 bits
-  tile[march] = std::min(divide_up(block[march], cuts), longest);
+  tile[march] =
+      std::min(host_march_length(block[march], reach.span(march), abreast, threads), longest);
   return tiling;
 }
 

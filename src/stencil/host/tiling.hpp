@@ -11,10 +11,14 @@ struct HostTiling {
   Index<3> tile;            ///< the most cells that one thread advances together
   std::int64_t planes = 1;  ///< how many of its planes each task advances at a time
   bool bypass_cache = false;
-  bool fits_cache = true;  ///< false if even the smallest tile that makes sense outgrows it
+  bool fits_cache = true;   ///< false if even the smallest tile that makes sense outgrows it
+  double cut_row_cost = 1;  ///< of moving the tile's rows, against that of the block's whole ones
 };
 
 inline constexpr std::int64_t cells_worth_a_direct_thread = 8192;
+
+/// The threads of all the team's PEs on this one's node, if each has so many.
+int cores_at_work(const Team& team, int threads);
 
 /// Whether the rows of its rings have room for a tile beside their margins.
 bool has_room_for_a_tile(const PassSchedule& schedule);

@@ -20,14 +20,6 @@ constexpr double byte_through_a_ring = 2;
 /// it reckons with this much more.
 constexpr double unseen_arithmetic = 3;
 
-/// The threads of all the team's PEs on this one's node.
-int cores_at_work(const Team& team, int threads) {
-  int pes = 0;
-  for (int pe = 0; pe < team.size(); ++pe)
-    pes += place_of(team, pe).node == place_of(team, team.rank()).node ? 1 : 0;
-  return pes * threads;
-}
-
 class HostCosts final : public PassCosts {
  public:
   explicit HostCosts(const StageList& list) : PassCosts(list), threads_(current_threads()) {
@@ -53,7 +45,7 @@ class HostCosts final : public PassCosts {
     const Box<3> block = list_.grid().owned();
     const std::int64_t margins = schedule.margins().span(2);
     if (schedule.rank() == 1) return margins > std::int64_t{2} * max_pass_depth;
-    if (schedule.rank() == 3) return margins > 10;
+    if (schedule.rank() == 3) return margins > 14;
     return margins >
            std::max<std::int64_t>(18, std::min(block.extent(1), block.extent(2)) / 64 + 2);
   }
@@ -102,7 +94,8 @@ class HostCosts final : public PassCosts {
       const PassSchedule::Ring& ring = schedule.rings()[schedule.values()[load].ring];
       bytes += ring.cell_bytes * overlap(extent.values[load].value_or(Margins{}));
     }
-    return (cost + (byte_through_a_ring + byte_moved_) * bytes) / schedule.depth();
+    cost += (byte_through_a_ring + byte_moved_ * tiling.cut_row_cost) * bytes;
+    return cost / schedule.depth();
   }
 
   double copy(const FieldCore& field) const override {
