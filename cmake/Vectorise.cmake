@@ -7,6 +7,8 @@
 #   registers when it is copied. g++ unrolls that far only at -O3 and in Sundog's own loops.
 # - g++ marks no end of a local's life, since such a mark in a branch stops its vectoriser. Locals
 #   of different scopes then don't share their place on the stack.
+# - g++ doesn't turn a chain of tests, as for the kinds of a mask, into a switch, which it could not
+#   vectorise. A switch that is written becomes a tree of tests.
 # - clang inlines large helpers only at calls that run 100,000 times for each call of their caller.
 #
 # All but the first of these go only to programs for which the generator expression `wanted` holds.
@@ -14,7 +16,8 @@ function(sundog_hand_on_vectorising_flags target wanted)
   set(both -fno-math-errno -fno-trapping-math)
   set(gnu ${both}
     --param=max-completely-peel-times=30 --param=max-completely-peeled-insns=6000
-    --param=max-peel-branches=512 --param=sra-max-scalarization-size-Ospeed=256 -fstack-reuse=none)
+    --param=max-peel-branches=512 --param=sra-max-scalarization-size-Ospeed=256 -fstack-reuse=none
+    -fno-jump-tables -fno-bit-tests)
   set(clang ${both} "SHELL:-mllvm -unroll-threshold=2000"
     "SHELL:-mllvm -locally-hot-callsite-threshold=50000" "SHELL:-mllvm -hot-callsite-rel-freq=100000")
   # For those who compile updates at run time.

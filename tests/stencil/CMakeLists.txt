@@ -11,6 +11,18 @@ sundog_add_misuse_tests(stencil sundog
   "an update must return one value for each output"
   "an update must return one value for each output")
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT SUNDOG_CHECKED)
+  foreach(case RANGE 1 3)
+    add_test(NAME stencil_vectorised_${case} COMMAND_EXPAND_LISTS
+      COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O2 -fopenmp -fopt-info-vec-optimized -DCASE=${case}
+              "$<TARGET_PROPERTY:sundog,SUNDOG_GNU_FLAGS>"
+              "-I$<JOIN:$<TARGET_PROPERTY:sundog,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
+              -S -o /dev/null ${CMAKE_CURRENT_SOURCE_DIR}/vectorised.cpp)
+    set_tests_properties(stencil_vectorised_${case} PROPERTIES
+      PASS_REGULAR_EXPRESSION "loop vectorized using 64 byte vectors")
+  endforeach()
+endif()
+
 # expect_log(<name> <program> <GoogleTest filter> <pattern>) looks at what SUNDOG_DEBUG=INFO prints.
 function(expect_log name program filter pattern)
   add_test(NAME ${name} COMMAND ${program}_test --gtest_filter=${filter})

@@ -47,6 +47,31 @@ void run_lattices(unsigned seeds) {
 TEST(RandomSystems, NineDoublesBesideAMask) { run_lattices<double, 2, 9>(16); }
 TEST(RandomSystems, NineteenFloatsBesideAMask) { run_lattices<float, 3, 19>(12); }
 
+/// A number beside a mask, on a shape with one side. A CPU copies both before the branches.
+template <int Rank>
+struct Porous {
+  template <class U, class Mask>
+  SUNDOG_INLINE static double compute(const U& u, const Mask& mask) {
+    const Index<Rank> here;
+    if (mask(here) % 4 == 0) return 1;
+    double sum = u(here);
+    for (int axis = 0; axis < Rank; ++axis) {
+      Index<Rank> before;
+      before[axis] = -1;
+      if (mask(before) % 2 == 1) sum += (axis + 1) * u(before) / 4;
+    }
+    return sum / 2;
+  }
+  SUNDOG_FUNCTION double operator()(const Window<double, Rank, 1>& u,
+                                    const Window<std::uint8_t, Rank, 1>& mask) const {
+    return compute(u, mask);
+  }
+};
+
+TEST(RandomSystems, ANumberBesideAMask) {
+  run_trials_of<Porous<3>, Star<1, 0>, 1, Window<double, 3, 1>, Window<std::uint8_t, 3, 1>>(12);
+}
+
 /// Reads where its own cell says, so that no offset is a constant.
 struct Upwind {
   using Cell = std::array<float, 3>;

@@ -61,16 +61,20 @@ __attribute__((always_inline)) inline void for_turns(Counter begin, Counter end,
     // g++ turns tangled branches into vector selections only in a simd loop, which no exception may
     // leave. The handler vanishes if the body can't throw.
     std::exception_ptr error;
+    // `error` lies in memory, which a store of a byte might change, so only a loop that may throw
+    // looks at it. With the flag alone, g++ would warn of such a loop where no pragma reaches.
+    bool has_failed = false;
     const auto guarded = [&](Counter i) __attribute__((always_inline)) {
       try {
-        if (!error) body(i);
+        if (__builtin_constant_p(has_failed) ? !has_failed : !error) body(i);
       } catch (...) {
         error = std::current_exception();
+        has_failed = true;
       }
     };
 #pragma omp simd
     for (Counter i = begin; i < end; ++i) guarded(i);
-    if (error) std::rethrow_exception(error);
+    if (has_failed) std::rethrow_exception(error);
 #endif
   }
 }

@@ -79,8 +79,8 @@ class BoxSweep<U, std::integer_sequence<int, I...>, std::integer_sequence<int, O
   using PartOf = std::conditional_t<!Staged, T, typename StagedCell<T, rank>::Part>;
   template <int N>
   using OutputPart = PartOf<typename U::template Output<N>, stages_output<N>>;
-  using Frames =
-      std::tuple<WindowFrame<typename U::template WindowAt<I>, U::corners, stages_input<I>>...>;
+  using Frames = std::tuple<
+      WindowFrame<typename U::template WindowAt<I>, typename U::shape, Forms::frame_of(I)>...>;
 
  public:
   static constexpr std::int64_t vector_cells = std::max(std::bit_floor(64 / Forms::narrowest), 8U);
@@ -204,7 +204,9 @@ class BoxSweep<U, std::integer_sequence<int, I...>, std::integer_sequence<int, O
   template <int N, class... Stride>
   SUNDOG_ALWAYS static void put(OutputPart<N>* place, const typename U::template Output<N>& value,
                                 Stride... stride) {
-    if constexpr (!stages_output<N>) {
+    if constexpr (std::is_same_v<OutputPart<N>, bool>) {
+      *reinterpret_cast<unsigned char*>(place) = value ? 1 : 0;  // which g++ can vectorise
+    } else if constexpr (!stages_output<N>) {
       *place = value;
     } else {
       StagedCell<typename U::template Output<N>, rank>::store(place, value, stride...);

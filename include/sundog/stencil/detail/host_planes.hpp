@@ -65,21 +65,66 @@ class HostPlanes {
   Part* places_[Span + 1];
 };
 
-/// Makes one Window on an input, which lasts as long as this does. Whole cells are seen in place.
-template <class W, bool Corners, bool Staged>
+/// Where a Window finds its cells.
+enum class Frame { in_place, copied, joined };
+
+/// Makes one Window on an input, which lasts as long as this does.
+template <class W, class Shape, Frame Kind>
 struct WindowFrame {
   template <class Planes>
   SUNDOG_ALWAYS W open(const Planes& input, int first_plane, std::int64_t cell,
                        const CellSite<W::rank>& site) const {
     return W([&](int p) SUNDOG_ALWAYS { return input.place(first_plane + p) + cell; },
-             input.row_stride(), site, Corners);
+             input.row_stride(), site, Shape::corners);
   }
+};
+
+/// Loads the numbers of the shape before the update starts, so that none depends on its branches.
+template <class W, class Shape>
+struct WindowFrame<W, Shape, Frame::copied> {
+  using T = typename W::value_type;
+  static constexpr int edge = 2 * W::radius + 1;
+  static constexpr int plane_cells = W::rank == 3 ? edge * edge : edge;
+
+  // NOLINTNEXTLINE(modernize-use-equals-default): a tuple would then zero the cells first.
+  SUNDOG_ALWAYS WindowFrame() {}
+
+  template <class Planes>
+  SUNDOG_ALWAYS W open(const Planes& input, int first_plane, std::int64_t cell,
+                       const CellSite<W::rank>& site) {
+    static_for<W::planes * plane_cells>([&](auto n) SUNDOG_ALWAYS {
+      constexpr int p = n / plane_cells;
+      constexpr int row = W::rank == 3 ? n / edge % edge - W::radius : 0;
+      constexpr int column = n % edge - W::radius;
+      if constexpr (is_in_shape(p - W::planes / 2, row, column)) {
+        cells[n] = load(input.place(first_plane + p) + row * input.row_stride() + cell + column);
+      }
+    });
+    return W([&](int p) SUNDOG_ALWAYS { return cells + p * plane_cells + plane_cells / 2; }, edge,
+             site, Shape::corners);
+  }
+
+  static constexpr bool is_in_shape(int plane, int row, int column) {
+    const auto [low, high] = std::minmax({plane, row, column});
+    const int axes = (plane != 0) + (row != 0) + (column != 0);
+    return low >= -Shape::low && high <= Shape::high && (Shape::corners || axes <= 1);
+  }
+
+  SUNDOG_ALWAYS static T load(const T* number) {
+    // g++ can't vectorise most tests of a bool that it has loaded.
+    if constexpr (std::is_same_v<T, bool>)
+      return *reinterpret_cast<const unsigned char*>(number) != 0;
+    return *number;
+  }
+
+  T cells[W::planes * plane_cells];
 };
 
 /// Staged cells are joined before the update starts. Loads that depend on its branches would need
 /// masks, and are much more likely to stop the vectoriser.
-template <class W, bool Corners>
-struct WindowFrame<W, Corners, true> {
+template <class W, class Shape>
+struct WindowFrame<W, Shape, Frame::joined> {
+  static constexpr bool corners = Shape::corners && W::rank > 1;
   using T = typename W::value_type;
   using Staged = StagedCell<T, W::rank>;
   using Slots = ShapeSlots<W::rank, W::radius>;
@@ -98,25 +143,25 @@ struct WindowFrame<W, Corners, true> {
       const auto* place = input.place(first_plane + p);
       joined.plane_offsets[p] = place - middle;
       constexpr int plane = p - W::planes / 2;
-      static_for<Corners || plane == 0 ? rows : 1>([&](auto r) SUNDOG_ALWAYS {
-        constexpr int row = Corners || plane == 0 ? r - rows / 2 : 0;
-        constexpr int reach = Corners || (plane == 0 && row == 0) ? W::radius : 0;
+      static_for<corners || plane == 0 ? rows : 1>([&](auto r) SUNDOG_ALWAYS {
+        constexpr int row = corners || plane == 0 ? r - rows / 2 : 0;
+        constexpr int reach = corners || (plane == 0 && row == 0) ? W::radius : 0;
         join_row<plane, row, reach>(place + row * Staged::row_stride + cell);
       });
     });
-    return W(joined, site, Corners);
+    return W(joined, site, corners);
   }
 
   template <int Plane, int Row, int Reach>
   SUNDOG_ALWAYS void join_row(const typename Staged::Part* middle) {
     static_for<2 * Reach + 1>([&](auto c) SUNDOG_ALWAYS {
-      constexpr int slot = Slots::of(Corners, Plane, Row, c - Reach);
+      constexpr int slot = Slots::of(corners, Plane, Row, c - Reach);
       Staged::load(middle + (c - Reach), cells[slot]);
     });
   }
 
-  T cells[Slots::count(Corners)];
-  T spares[Slots::count(Corners)];
+  T cells[Slots::count(corners)];
+  T spares[Slots::count(corners)];
   int spares_used = 0;
 };
 
@@ -150,6 +195,15 @@ struct UpdateForms<StencilUpdate<F, Rank, Shape, Types<W...>, Types<Outputs...>>
       {splits ? split_parts<typename W::value_type> : 1,
        widens<typename W::value_type> && can_join<W>}...};
   static constexpr CellForm outputs[sizeof...(Outputs)] = {{splits ? split_parts<Outputs> : 1}...};
+
+  /// An update with a mask of bytes branches on it, and g++ would load what each branch reads under
+  /// masks of its own, several for each number.
+  static constexpr Frame frame_of(int input) {
+    if (!inputs[input].is_whole()) return Frame::joined;
+    constexpr bool has_mask = (Widenable<typename W::value_type> || ...);
+    constexpr bool is_small[] = {(std::is_scalar_v<typename W::value_type> && W::radius <= 1)...};
+    return has_mask && is_small[input] ? Frame::copied : Frame::in_place;
+  }
 
   static constexpr int output_parts = (split_parts<Outputs> + ...);
   static constexpr bool whole_outputs = std::ranges::all_of(outputs, &CellForm::is_whole);

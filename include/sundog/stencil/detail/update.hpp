@@ -88,6 +88,7 @@ struct StencilUpdate<F, Rank, Shape, Types<Windows...>, Types<Outputs...>> {
                 "an update must be callable, as const, with one Window for each field");
 
   using Functor = F;
+  using shape = Shape;
   static constexpr int rank = Rank;
   static constexpr bool corners = Shape::corners && Rank > 1;
   static constexpr int inputs = sizeof...(Windows);
