@@ -181,9 +181,9 @@ class GpuStep final : public SingleStep {
     const std::int64_t wave =
         std::int64_t{kernel.blocks_at_once(shape_.lanes * shape_.rows, shape_.shared_bytes)} *
         gpu_sizes().multiprocessors;
+    const int lane_bytes = sizes_.vector_cells * sizes_.largest_cell;
     const std::int64_t edge_bytes = round_up(sizes_.radius * sizes_.largest_cell, sector_bytes);
-    launch_.edge_lanes =
-        static_cast<int>(divide_up(edge_bytes, sizes_.vector_cells * sizes_.largest_cell));
+    launch_.edge_lanes = static_cast<int>(divide_up(edge_bytes, lane_bytes));
     // In place, the ends of each march are copied twice.
     const int longest = !in_place_ ? 32 : layout_.rank() == 3 ? 128 : 256;
     launch_.planes_per_block = march_length(launch_.extents.planes, longest, abreast, wave);
