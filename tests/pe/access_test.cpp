@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include <gtest/gtest.h>
 
@@ -131,6 +133,28 @@ TEST(Atomics, MakeALock) {
     }
     pe.barrier();
     EXPECT_EQ(pe.get(total, 0, 2), 20);
+  });
+}
+
+/// The swap returns only once its target has served it, if that is on another node.
+TEST(Atomics, ReachAPeThatSpinsOnItsOwnMemory) {
+  using namespace std::chrono_literals;
+  on_pes(4, [](Pe& pe) {
+    const auto flags = pe.allocate<int>(2);
+    for (const int flag : {0, 1}) {
+      if (pe.rank() == 0) {
+        std::this_thread::sleep_for(50ms);  // so that PE 3 has left its last wait
+        EXPECT_EQ(pe.atomic_swap(flags, flag, 1, 3), 0);
+      } else if (pe.rank() == 3) {
+        const auto look = [&] {
+          return flag == 0 ? pe.atomic_fetch(flags, 0, 3) : pe.get(flags, 1, 3);
+        };
+        const auto limit = std::chrono::steady_clock::now() + 20s;
+        while (look() == 0 && std::chrono::steady_clock::now() < limit) continue;
+        EXPECT_EQ(look(), 1) << "flag " << flag;
+      }
+      pe.barrier();
+    }
   });
 }
 

@@ -215,6 +215,8 @@ void transfer(OneSided& pe, const Call& call, const Transfer& copy, Timing timin
   if (is_empty(copy)) return require_pe(pe, call, copy.pe);
   std::byte* far = mapped_address(pe, call, copy.far, copy.pe);
   pe.progress.disturb();
+  // The caller may be polling for what another node has asked this PE to store.
+  if (far && copy.direction == Direction::get && timing == Timing::blocking) pe.progress.serve();
   if (far && !on_gpu(copy.far) && !gpu_reaches(copy.near_kind)) {
     if (timing == Timing::non_blocking && pe.progress.jitter()) {
       return hold_back(*pe.progress.jitter(), copy, far);
@@ -276,6 +278,11 @@ void atomic(OneSided& pe, const Call& call, const Atomic& request, void* old, Ti
   std::byte* target = mapped_address(pe, call, request.location, request.pe);
   const bool old_on_gpu = timing == Timing::on_stream && on_gpu(request.location);
   pe.progress.disturb();
+  if (target && old && !old_on_gpu) {
+    // The caller may be spinning on a lock, whose holder needs this PE's service or its CPU.
+    pe.progress.serve();
+    pe.progress.yield(call);
+  }
   std::uint64_t value = 0;
   if (!target || !has_atomics(pe, request.location, request.pe)) {
     leave_stream(pe, call, request.location, timing);
