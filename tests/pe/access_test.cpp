@@ -141,7 +141,8 @@ TEST(Atomics, ReachAPeThatSpinsOnItsOwnMemory) {
   using namespace std::chrono_literals;
   on_pes(4, [](Pe& pe) {
     const auto flags = pe.allocate<int>(2);
-    for (const int flag : {0, 1}) {
+    // Between threads a plain get would race with the swap.
+    for (int flag = 0; flag < (is_launched() ? 2 : 1); ++flag) {
       if (pe.rank() == 0) {
         std::this_thread::sleep_for(50ms);  // so that PE 3 has left its last wait
         EXPECT_EQ(pe.atomic_swap(flags, flag, 1, 3), 0);
