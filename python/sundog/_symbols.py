@@ -390,8 +390,13 @@ def call(ufunc: np.ufunc, *operands: Any) -> Any:
 
 _SYMBOL_TYPES: frozenset[type] = frozenset((Scalar, Components))
 _PLAIN_TYPES = _SYMBOL_TYPES | {Parameter, float, int}
-_on_scalars = cache(partial(partial, on_scalars))
 _results: dict[Hashable, Scalar | Components] = {}
+
+
+@cache
+def _on_scalars(ufunc: np.ufunc) -> Callable[..., Any]:
+    """One object for each ufunc, so that it can be part of a key."""
+    return partial(on_scalars, ufunc)
 
 
 def _as_symbol(item: Any, dtype: DType) -> Symbol:
