@@ -1,4 +1,5 @@
 #include "solver/lines.hpp"
+#include "solver/typed_equation.hpp"
 #include "solver/typed_operations.hpp"
 
 namespace sundog::detail::inline solver {
@@ -51,6 +52,10 @@ void solve_on_gpu(const LineJob& job, std::byte* scratch) {
 }  // namespace
 
 const Operations& gpu_operations(NumberType number) { return operations_in<CudaSpace>(number); }
+
+const EquationOperations& gpu_equation_operations(NumberType user, NumberType cycles) {
+  return equation_operations_on<Cuda>(user, cycles);
+}
 
 void solve_lines_on_gpu(const LineJob& job, std::byte* scratch) {
   job.number == NumberType::float32 ? solve_on_gpu<float>(job, scratch)

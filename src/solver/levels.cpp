@@ -18,14 +18,6 @@ int pes_with_cells(const GridCore& grid) {
   return count;
 }
 
-FieldSpec with_halo(FieldSpec spec, int rank, int halo, const Boundary& wall) {
-  for (int axis = 3 - rank; axis < 3; ++axis) {
-    spec.halo[axis] = {halo, halo};
-    spec.boundary[axis] = {wall, wall};
-  }
-  return spec;
-}
-
 Boundary boundary_of(const LevelWall& wall, double spacing) {
   if (wall.a == 0) return Boundary::mirror();
   if (wall.scale(spacing) == 0) return Boundary::value(0);
@@ -34,20 +26,16 @@ Boundary boundary_of(const LevelWall& wall, double spacing) {
 
 }  // namespace
 
-Hierarchy::Hierarchy(const FieldCore& u, const FieldCore* coefficient, const LevelAxes& axes,
-                     const Call& call)
-    : operations_(runs_on_gpu(u.kind()) ? gpu_operations(u.cell().number)
-                                        : host_operations(u.cell().number)),
-      plain_{u.kind(), u.cell(), u.spec().type_name},
-      varies_(coefficient != nullptr) {
-  Level& first = levels_.emplace_back(Level{axes, u.grid_handle()});
+Hierarchy::Hierarchy(const FieldCore& u, const Equation& a, const Call& call)
+    : operations_(operations_for(a.cycles)), equation_(a), varies_(a.varies()) {
+  Level& first = levels_.emplace_back(Level{a.axes, a.grid});
   set_operator(first);
   if (varies_) {
-    set_finest_faces(*coefficient, call);
+    first.a.resistivity = a.resistivity;
     first.f = new_field("Multigrid's f", first, first.grid, 0);
     plan_cycle(first);
   } else {
-    FieldSpec spec = with_halo(plain_, u.rank(), 1, {});
+    FieldSpec spec = with_halo(a.cycles, u.rank(), 1, {});
     spec.boundary = u.spec().boundary;
     first.r = Owner(new FieldCore("Multigrid's r", first.grid, spec, nullptr, where_));
   }
@@ -63,7 +51,7 @@ Hierarchy::Hierarchy(const FieldCore& u, const FieldCore* coefficient, const Lev
 Owner Hierarchy::new_field(std::string_view label, const Level& level, const Owner& grid,
                            int halo) const {
   const int rank = grid_of(grid).rank();
-  FieldSpec spec = with_halo(plain_, rank, halo, {});
+  FieldSpec spec = with_halo(equation_.cycles, rank, halo, {});
   for (int axis = 3 - rank; axis < 3; ++axis) {
     const LevelAxis& along = level.axes.axes[axis];
     spec.boundary[axis] = {boundary_of(along.walls[0], along.width_at(0)),
@@ -74,35 +62,28 @@ Owner Hierarchy::new_field(std::string_view label, const Level& level, const Own
 
 Owner Hierarchy::new_faces(const Owner& grid, int axis) const {
   // The owner of the last coarse cell reads the last fine face, which may be two past its block.
-  FieldSpec spec = with_halo(plain_, grid_of(grid).rank(), 2, Boundary::value(0));
+  FieldSpec spec = with_halo(equation_.cycles, grid_of(grid).rank(), 2, Boundary::value(0));
   spec.staggered[axis] = true;
   return Owner(new FieldCore("Multigrid's faces", grid, spec, nullptr, where_));
 }
 
 void Hierarchy::set_operator(Level& level) const {
-  level.a.shift = level.axes.shift;
+  level.a.shift = level.axes.shift / equation_.unit;
   for (int axis = 0; axis < 3; ++axis) {
-    level.a.weights[axis] = level.axes.axes[axis].weight();
+    level.a.weights[axis] =
+        level.axes.axes[axis].weight() * (equation_.coefficient_unit / equation_.unit);
     level.a.shares[axis] = level.axes.axes[axis].share();
   }
 }
 
-void Hierarchy::set_finest_faces(const FieldCore& coefficient, const Call& call) {
-  Level& level = levels_.front();
-  const int rank = coefficient.rank();
-  const FieldCore copy("Multigrid's coefficient", level.grid,
-                       with_halo(plain_, rank, 1, Boundary::clamp()), nullptr, where_);
-  copy_cells(copy.cells(), copy.kind(), coefficient.cells(), copy.kind(), copy.owned(),
-             copy.cell_bytes());
-  plan_transfers(call, {{&copy, &copy, true}})->start_and_finish();
-  for (int axis = 3 - rank; axis < 3; ++axis) {
-    const FieldCore& faces = field_of(level.a.faces.emplace_back(new_faces(level.grid, axis)));
-    agree(copy.team(), call, [&] {
-      if (operations_.set_faces(faces, copy, axis, level.a.weights[axis])) return;
-      refuse("Multigrid: the coefficient \"", coefficient.label(),
-             "\" must be finite and above 0 in every cell");
-    });
-  }
+/// The finest level has its faces only for as long as the result lives.
+Owner Hierarchy::faces_with_ghosts(const Level& level, int axis, const Call& call) const {
+  const int rank = grid_of(level.grid).rank();
+  Owner faces =
+      level.a.faces.empty() ? new_faces(level.grid, axis) : level.a.faces[axis - 3 + rank];
+  if (level.a.faces.empty()) operations_.set_faces(field_of(faces), level.a, axis);
+  fill_all_ghosts(field_of(faces), call);
+  return faces;
 }
 
 std::vector<SharedStage> Hierarchy::smoothing(const Level& level, const Owner& u, const Owner& f,
@@ -173,14 +154,12 @@ void Hierarchy::add_coarser_level(const Call& call) {
     };
     level.cover[axis] = {row_of(fine.axes), row_of(level.axes), varies_};
   }
-  for (int axis = 3 - fine_grid.rank(); const Owner& handle : fine.a.faces) {
-    const FieldCore& finer = field_of(handle);
-    plan_transfers(call, {{&finer, &finer, true}})->start_and_finish();
+  for (int axis = 3 - fine_grid.rank(); axis < 3 && varies_; ++axis) {
+    const Owner finer = faces_with_ghosts(fine, axis, call);
     const Owner faces = new_faces(aligned, axis);
-    operations_.coarsen_faces(field_of(faces), finer, axis, level.cover);
+    operations_.coarsen_faces(field_of(faces), field_of(finer), axis, level.cover);
     level.a.faces.push_back(moves ? new_faces(level.grid, axis) : faces);
     if (moves) redistribute_cells(field_of(level.a.faces.back()), field_of(faces), where_);
-    ++axis;
   }
   level.f = new_field("Multigrid's f", level, level.grid, 0);
   plan_cycle(level);

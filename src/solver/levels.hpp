@@ -4,8 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "solver/axes.hpp"
-#include "solver/operations.hpp"
+#include "solver/equation.hpp"
 #include "solver/transfer.hpp"
 
 namespace sundog::detail::inline solver {
@@ -30,7 +29,7 @@ struct Level {
   std::unique_ptr<Exchange> spread;  ///< fills `aligned_u`, with its ghosts, with the correction
 };
 
-/// The levels of a V-cycle. All calls are collective.
+/// The levels of a V-cycle. All calls are collective, and the equation must outlive this.
 ///
 /// With a constant coefficient every level has cells of one width and the same stencil, and
 /// corrections are interpolated linearly. The finest level then has only `r`, with the user's
@@ -38,13 +37,10 @@ struct Level {
 /// conductances, and corrections are piecewise constant. That cycle is symmetric.
 class Hierarchy {
  public:
-  /// `coefficient` may be null.
-  Hierarchy(const FieldCore& u, const FieldCore* coefficient, const LevelAxes& axes,
-            const Call& call);
+  Hierarchy(const FieldCore& u, const Equation& a, const Call& call);
 
   const Operations& operations() const { return operations_; }
   const Level& finest() const { return levels_.front(); }
-  bool varies() const { return varies_; }
 
   /// A field on the finest grid whose walls are those of corrections.
   Owner new_vector(std::string_view label) const {
@@ -66,13 +62,13 @@ class Hierarchy {
   Owner new_field(std::string_view label, const Level& level, const Owner& grid, int halo) const;
   Owner new_faces(const Owner& grid, int axis) const;
   void set_operator(Level& level) const;
-  void set_finest_faces(const FieldCore& coefficient, const Call& call);
+  Owner faces_with_ghosts(const Level& level, int axis, const Call& call) const;
   void plan_cycle(Level& level) const;
   SharedStage sharpening(const Level& level, const PerAxis<int, 3>& factors) const;
   void add_coarser_level(const Call& call);
 
   const Operations& operations_;
-  FieldSpec plain_;  ///< the kind and the type of all fields
+  const Equation& equation_;
   bool varies_;
   SourceLine where_ = nowhere;
   std::vector<Level> levels_;

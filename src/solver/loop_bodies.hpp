@@ -2,33 +2,11 @@
 
 #include <cstdint>
 
-#include <sundog/stencil/detail/unroll.hpp>
-
+#include "solver/loops.hpp"
 #include "solver/operations.hpp"
 
-// The bodies of multigrid's loops over three axes, in any space.
+// The bodies of the loops of Operations.
 namespace sundog::detail::inline solver {
-
-/// A field's cells, whose rows are contiguous.
-template <class T>
-struct Rows {
-  Rows() = default;
-  explicit Rows(const FieldCore& field) : first(reinterpret_cast<T*>(field.cells().data)) {
-    const Cells& cells = field.cells();
-    for (int axis = 0; axis < 2; ++axis)
-      strides[axis] = cells.strides[axis] / std::int64_t{sizeof(T)};
-    origin = -cells.box.low[0] * strides[0] - cells.box.low[1] * strides[1] - cells.box.low[2];
-  }
-
-  SUNDOG_INLINE T& operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
-    return first[origin + i * strides[0] + j * strides[1] + k];
-  }
-  SUNDOG_INLINE T& operator[](const Index<3>& at) const { return (*this)(at[0], at[1], at[2]); }
-
-  T* first = nullptr;
-  std::int64_t origin = 0;
-  std::int64_t strides[2] = {};
-};
 
 /// One axis of a Cover. Where the extent is odd and the levels aren't nested, the coarse cells are
 /// narrower than two fine ones, and fall behind them by `lag` each.
@@ -140,17 +118,6 @@ struct Combine {
   T a, b, c;
 };
 
-/// x - mean times y - mean; with `y_counts` 0, only x.
-template <class T>
-struct Product {
-  SUNDOG_INLINE double operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
-    return (x(i, j, k) - mean) * (y_counts * (y(i, j, k) - mean) + (1 - y_counts));
-  }
-  Rows<T> x, y;
-  double mean;
-  double y_counts;
-};
-
 /// An axis that the field lacks has the faces of another, and no share.
 template <class T>
 struct OverDiagonal {
@@ -169,31 +136,44 @@ struct OverDiagonal {
   T shares[3];
 };
 
+/// The same from the cells' resistivities. Along an axis that the field lacks, the step is 0.
 template <class T>
-struct AddWall {
+struct OverCellsDiagonal {
   SUNDOG_INLINE void operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
-    const Index<3> at(i, j, k);
-    const T conductance = faces.first != nullptr ? faces[at + to_face] : weight;
-    out[at] += conductance * (u[at + outward] - scale * u[at]);
+    const T* own = &resistivity(i, j, k);
+    T diagonal = shift;
+    static_for<3>([&](auto axis) SUNDOG_ALWAYS {
+      const std::int64_t step = axis == 2 ? 1 : steps[axis];
+      const Sides<T> faces = conductances_between(own[-step], *own, own[step], weights[axis]);
+      diagonal += faces.low + faces.high;
+    });
+    out(i, j, k) = gain * f(i, j, k) / diagonal;
   }
-  Rows<T> out, u, faces;
-  Index<3> outward, to_face;
-  T weight, scale;
+  Rows<T> out, f, resistivity;
+  T gain, shift;
+  std::int64_t steps[3];
+  T weights[3];
 };
 
-/// Gives 1 for a face beside a coefficient that isn't finite and above 0.
+/// Gives -1 for what isn't finite.
+template <class T>
+struct FiniteValue {
+  SUNDOG_INLINE double operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
+    const double value = x(i, j, k);
+    return value * 0 == 0 ? value : -1;
+  }
+  Rows<T> x;
+};
+
 template <class T>
 struct HarmonicMean {
-  SUNDOG_INLINE int operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
+  SUNDOG_INLINE void operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
     const Index<3> at(i, j, k);
-    const double a = coefficient[at - across];
-    const double b = coefficient[at];
-    faces[at] = static_cast<T>(a == b ? weight * a : weight * (2 * a * (b / (a + b))));
-    return a > 0 && b > 0 && a * 0 == 0 && b * 0 == 0 ? 0 : 1;
+    faces[at] = twice_weight / (resistivity[at - across] + resistivity[at]);
   }
-  Rows<T> faces, coefficient;
+  Rows<T> faces, resistivity;
+  T twice_weight;
   Index<3> across;
-  double weight;
 };
 
 /// A coarse face has the mean conductance of the fine ones on it, for cells that are wider.

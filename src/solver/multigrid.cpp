@@ -8,7 +8,7 @@
 #include "core/log.hpp"
 #include "grid/boxes.hpp"
 #include "grid/ghost_sources.hpp"
-#include "solver/levels.hpp"
+#include "solver/method.hpp"
 #include "stencil/overlap.hpp"
 
 namespace sundog::detail::inline solver {
@@ -37,16 +37,24 @@ void check_halo(const FieldCore& u) {
   }
 }
 
-/// Repeats cycles, or with a varying coefficient uses them inside conjugate gradients.
+/// Collective. The field itself, or a new one like it if any PE has wrapped an array that the
+/// engines and the loops can't use where it lies.
+Owner with_usable_rows(const Owner& handle, const Call& call) {
+  const FieldCore& field = field_of(handle);
+  const bool needs_a_copy = field.is_wrapped() && (runs_on_gpu(field.kind()) ||
+                                                   field.cells().strides[2] != field.cell_bytes());
+  if (std::ranges::max(allgather_values(field.team(), call, needs_a_copy ? 1 : 0)) == 0)
+    return handle;
+  return Owner(new FieldCore(field.label(), field.grid_handle(), field.spec(), nullptr, nowhere));
+}
+
 class Solver final : public MultigridCore {
  public:
   Solver(Owner u, const FieldCore* coefficient, const LevelAxes& axes, const Call& call)
-      : model_(std::move(u)), levels_(field_of(model_), coefficient, axes, call) {
-    if (!levels_.varies()) return;
-    direction_ = levels_.new_vector("Multigrid's direction");
-    product_ = {operations().relaxation(finest().r, direction_, direction_, finest().a,
-                                        {.keep = 0, .gain = -1, .load = 0}, nowhere)};
-  }
+      : model_(std::move(u)),
+        equation_(field_of(model_), coefficient, axes, call),
+        method_(equation_.varies() ? make_conjugate_gradients(field_of(model_), equation_, call)
+                                   : make_v_cycles(field_of(model_), equation_, call)) {}
 
   SolveResult solve(const Owner& u, const Owner& f, const SolveOptions& options,
                     SourceLine where) override {
@@ -56,17 +64,18 @@ class Solver final : public MultigridCore {
                           .with("u", field_of(u).signature())
                           .with("f", field_of(f).signature())
                           .with("max_cycles", options.max_cycles)
-                          .with("solver", field_of(finest().r).signature());
+                          .with("solver", field_of(model_).signature());
     meet(field_of(model_).team(), call);
     if (!(tolerance >= 0) || options.max_cycles < 0) {
       fail("Multigrid: the tolerance and max_cycles must not be negative, but are ", tolerance,
            " and ", options.max_cycles);
     }
-    if (u.get() != given_u_.get() || f.get() != f_.get()) take(u, f, call);
+    if (u.get() != given_u_.get() || f.get() != given_f_.get()) take(u, f, call);
 
     const FieldCore& given = field_of(u);
     const FieldCore& x = field_of(x_);
     if (&x != &given) copy(x, given, given.with_ghosts());
+    if (f_.get() != f.get()) copy(field_of(f_), field_of(f), field_of(f).owned());
     const SolveResult result = improve(tolerance, options.max_cycles, call);
     if (&x != &given) copy(given, x, given.owned());
     poison_ghosts(given, given.halo());
@@ -75,9 +84,6 @@ class Solver final : public MultigridCore {
   }
 
  private:
-  const Operations& operations() const { return levels_.operations(); }
-  const Level& finest() const { return levels_.finest(); }
-
   static void copy(const FieldCore& to, const FieldCore& from, const Box<3>& box) {
     copy_cells(to.cells(), to.kind(), from.cells(), from.kind(), box, to.cell_bytes());
   }
@@ -95,141 +101,61 @@ class Solver final : public MultigridCore {
       fail("Multigrid: the solver was made for the walls of ", model.signature(), ", not for ",
            given.signature());
     });
-    given_u_ = f_ = {};
-    x_ = u;
-    const bool needs_a_copy =
-        given.is_wrapped() &&
-        (runs_on_gpu(given.kind()) || given.cells().strides[2] != given.cell_bytes());
-    if (std::ranges::max(allgather_values(model.team(), call, needs_a_copy ? 1 : 0)) > 0)
-      x_ = Owner(new FieldCore(given.label(), given.grid_handle(), given.spec(), nullptr, nowhere));
+    given_u_ = given_f_ = {};
+    x_ = with_usable_rows(u, call);
+    f_ = with_usable_rows(f, call);
     const FieldCore& x = field_of(x_);
-    const auto wanted = [&](int pe) {
-      return ghost_boxes(x.owned_by(pe), field_of(finest().r).halo(), false);
-    };
+    const PerSide<int, 3> one_layer = with_halo({}, x.rank(), 1, {}).halo;
+    const auto wanted = [&](int pe) { return ghost_boxes(x.owned_by(pe), one_layer, false); };
     ghosts_ = make_exchange(call, {ghosts_in_place(x, x.cells(), wanted)});
     given_u_ = u;
-    f_ = f;
-  }
-
-  /// Leaves in `r` the residual of a guess of zero: f, and what the walls add.
-  void set_right_side() const {
-    const FieldCore& r = field_of(finest().r);
-    const FieldCore& x = field_of(x_);
-    copy(r, field_of(f_), r.owned());
-    ghosts_->start_and_finish();
-    for (int wall = 0; wall < 6; ++wall) {
-      const int axis = wall / 2;
-      const int side = wall % 2;
-      const LevelAxis& along = finest().axes.axes[axis];
-      if (along.periodic) continue;
-      operations().add_wall(r, x, finest().a, axis, side, ghost_scale(x, axis, side));
-      // Smoothing passes through r, so that needs the ghosts which the user has filled.
-      if (x.wall(axis, side) != BoundaryKind::untouched || levels_.varies()) continue;
-      Box<3> ghosts = x.owned();
-      ghosts.low[axis] = side == 0 ? -1 : along.extent;
-      ghosts.high[axis] = ghosts.low[axis] + 1;
-      copy(r, x, intersection(ghosts, r.with_ghosts()));
-    }
-  }
-
-  double norm_of(const Owner& field, const Call& call, double mean = 0) const {
-    return std::sqrt(operations().dot(field_of(field), field_of(field), mean, call));
-  }
-  double mean_of(const FieldCore& field, const Call& call) const {
-    return operations().sum(field, call) / static_cast<double>(field.domain().size());
+    given_f_ = f;
   }
 
   SolveResult improve(double tolerance, int max_cycles, const Call& call) const {
     const FieldCore& x = field_of(x_);
-    const bool singular = finest().axes.is_singular();
-    set_right_side();
-    const double mean = singular ? mean_of(field_of(finest().r), call) : 0;
-    const double reference = norm_of(finest().r, call, mean);
-    const Owner& r = levels_.varies() ? finest().f : finest().r;
-    const std::vector<SharedStage> residual{levels_.residual(finest(), r, x_, f_, mean)};
-    levels_.run(residual);
-    double norm = norm_of(r, call);
+    const FieldCore& f = field_of(f_);
+    const Operations& operations = operations_for(x.spec());
+    const EquationOperations& sums = operations_between(x, equation_);
+    const bool singular = equation_.axes.is_singular();
+    ghosts_->start_and_finish();
+    const auto cells = static_cast<double>(x.domain().size());
+    const double mean = singular ? sums.right_side_sum(equation_, x, f, call) / cells : 0;
+    const double reference = std::sqrt(sums.right_side_squares(equation_, x, f, mean, call));
+    const Problem problem{x_, f_, *ghosts_, mean, reference, call};
+    double norm = method_->start(problem);
     if (!std::isfinite(reference) || !std::isfinite(norm)) {
-      fail("Multigrid: \"", field_of(f_).label(), "\", the first guess \"", x.label(),
+      fail("Multigrid: \"", f.label(), "\", the first guess \"", x.label(),
            "\" or its walls hold NaN, infinity, or numbers whose squares overflow");
     }
     if (reference == 0) {
-      operations().combine(x, 0, x, 0, x, 0);
+      operations.combine(x, 0, x, 0, x, 0);
       return {0, true, 0};
     }
 
-    std::vector<double> gains;
-    std::vector<SharedStage> smoothing;
-    if (!levels_.varies()) {
-      constexpr double damping = 0.03;  // after one correction and before the next, in one pass
-      gains = finest().axes.smoothing_weights(damping, false);
-      smoothing = levels_.smoothing(finest(), x_, f_, gains, mean);
-      smoothing.push_back(residual.front());
-    }
-    const auto smooth = [&] {
-      const bool is_done = operations().relax_in_turn(x_, f_, finest().a, gains, mean, nowhere);
-      levels_.run(is_done ? residual : smoothing);
-    };
     const double goal = tolerance * reference;
     int cycles = 0;
-    // Where rounding stops it, a cycle or a whole run of conjugate gradients gains little.
     for (double before = std::numeric_limits<double>::infinity();
          norm > goal && cycles < max_cycles && norm < 0.8 * before;) {
-      if (levels_.varies()) {
-        cycles +=
-            conjugate_gradients(std::max(goal, norm * most_gain()), max_cycles - cycles, call);
-        levels_.run(residual);
-      } else {
-        if (cycles++ == 0) smooth();
-        levels_.correct(0, x);
-        smooth();
-      }
-      const double earlier = std::exchange(norm, norm_of(r, call));
+      const Progress progress = method_->improve(problem, goal, max_cycles - cycles);
+      cycles += progress.cycles;
+      const double earlier = std::exchange(norm, progress.norm);
       if (cycles > 1) before = earlier;  // the first may trade a smooth residual for a rough one
     }
     if (singular) {
-      operations().combine(x, 1, x, 0, x, -mean_of(x, call));
-      levels_.run(residual);
-      norm = norm_of(r, call);
+      operations.combine(x, 1, x, 0, x, -operations.mean(x, call));
+      ghosts_->start_and_finish();
+      norm = method_->start(problem);
     }
     return {cycles, norm <= goal, norm / reference};
   }
 
-  /// Beyond this, the residual that conjugate gradients carry along has left the true one.
-  double most_gain() const {
-    return field_of(model_).cell().number == NumberType::float32 ? 1e-6 : 1e-14;
-  }
-
-  /// From the residual in the finest level's f, until the one that it carries along meets the goal.
-  /// Returns its cycles.
-  int conjugate_gradients(double goal, int max_cycles, const Call& call) const {
-    const FieldCore &x = field_of(x_), &p = field_of(direction_), &q = field_of(finest().r);
-    const FieldCore &r = field_of(finest().f), &z = field_of(finest().u);
-    const bool singular = finest().axes.is_singular();
-    double earlier = 0;
-    for (int cycles = 1;; ++cycles) {
-      // Rounding gives the residual a mean, which no step could remove.
-      if (singular) operations().combine(r, 1, r, 0, r, -mean_of(r, call));
-      levels_.cycle(0);
-      const double alignment = operations().dot(r, z, 0, call);
-      operations().combine(p, 1, z, cycles == 1 ? 0 : alignment / earlier, cycles == 1 ? z : p, 0);
-      earlier = alignment;
-      levels_.run(product_);
-      const double step = alignment / operations().dot(p, q, 0, call);
-      if (!(step > 0) || std::isinf(step)) return cycles;
-      operations().combine(x, 1, x, step, p, 0);
-      operations().combine(r, 1, r, -step, q, 0);
-      if (cycles == max_cycles || norm_of(finest().f, call) <= goal) return cycles;
-    }
-  }
-
   Owner model_;  ///< the field that the solver was made for
-  Hierarchy levels_;
-  Owner direction_;
-  std::vector<SharedStage> product_;
+  Equation equation_;
+  std::unique_ptr<Method> method_;
 
-  // Of the last call. `x_` is its u, or a copy of that with contiguous rows.
-  Owner given_u_, f_, x_;
+  // Of the last call. `x_` and `f_` are its fields, or copies of them.
+  Owner given_u_, given_f_, x_, f_;
   std::unique_ptr<Exchange> ghosts_;
 };
 

@@ -1,18 +1,26 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 
+#include <sundog/exec/reducers.hpp>
 #include <sundog/stencil/detail/stage.hpp>
+
+#include "grid/traffic.hpp"
 
 namespace sundog::detail::inline solver {
 
-/// A level's A, where A u = shift * u - div(coefficient * grad u). With a varying coefficient it
-/// has a field of conductances on the faces across each axis; else those are the axis's `weights`.
+/// A level's A, where A u = shift * u - div(coefficient * grad u). With a constant coefficient, the
+/// faces across an axis conduct as its weight says. With a varying one they have fields of
+/// conductances, but on the finest level the weight over the mean resistivity of their two cells.
 struct Operator {
+  bool varies() const { return !faces.empty() || resistivity.get() != nullptr; }
+
   double shift = 0;
   double weights[3] = {};
   double shares[3] = {};     ///< see LevelAxis
   std::vector<Owner> faces;  ///< of the field's own axes
+  Owner resistivity;
 };
 
 inline constexpr int most_smoothing_steps = 12;
@@ -48,8 +56,8 @@ struct AxisCover {
 };
 using Cover = std::array<AxisCover, 3>;
 
-/// All that multigrid computes, for one type of number on one kind of hardware. Fields have
-/// contiguous rows. Only the sums, and what says so, are collective.
+/// All that cycles compute, for one type of number on one kind of hardware. Fields have contiguous
+/// rows. Only the reductions, and what says so, are collective.
 class Operations {
  public:
   virtual SharedStage relaxation(const Owner& out, const Owner& u, const Owner& f,
@@ -74,19 +82,15 @@ class Operations {
   /// out = a x + b y + c
   virtual void combine(const FieldCore& out, double a, const FieldCore& x, double b,
                        const FieldCore& y, double c) const = 0;
-  /// The exact sum of (x - mean) (y - mean), and that of x.
-  virtual double dot(const FieldCore& x, const FieldCore& y, double mean,
-                     const Call& call) const = 0;
-  virtual double sum(const FieldCore& x, const Call& call) const = 0;
+  // From exact sums.
+  virtual double dot(const FieldCore& x, const FieldCore& y, const Call& call) const = 0;
+  virtual double mean(const FieldCore& x, const Call& call) const = 0;
+  double norm(const FieldCore& x, const Call& call) const { return std::sqrt(dot(x, x, call)); }
+  /// What isn't finite counts as -1.
+  virtual Extremes<double> extremes(const FieldCore& x, const Call& call) const = 0;
 
-  /// Adds to `out` what u's ghosts beyond one wall would give its neighbours if u were 0. They hold
-  /// `scale` times their images, plus that.
-  virtual void add_wall(const FieldCore& out, const FieldCore& u, const Operator& a, int axis,
-                        int side, double scale) const = 0;
-  /// The harmonic means of the coefficient, which has its ghosts, times `weight`. Returns whether
-  /// this PE's coefficients are all finite and above 0.
-  virtual bool set_faces(const FieldCore& faces, const FieldCore& coefficient, int axis,
-                         double weight) const = 0;
+  /// The conductances across an axis of an operator that has a resistivity.
+  virtual void set_faces(const FieldCore& faces, const Operator& a, int axis) const = 0;
   /// Of a nested level, from those of the one before, which have their ghosts.
   virtual void coarsen_faces(const FieldCore& coarse, const FieldCore& fine, int axis,
                              const Cover& cover) const = 0;
@@ -98,5 +102,10 @@ class Operations {
 /// For float32 or float64.
 const Operations& host_operations(NumberType number);
 const Operations& gpu_operations(NumberType number);
+
+inline const Operations& operations_for(const FieldSpec& fields) {
+  return runs_on_gpu(fields.kind) ? gpu_operations(fields.cell.number)
+                                  : host_operations(fields.cell.number);
+}
 
 }  // namespace sundog::detail::inline solver

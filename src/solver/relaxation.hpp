@@ -5,48 +5,76 @@
 
 #include <sundog/stencil/detail/make_stages.hpp>
 
+#include "solver/loops.hpp"
 #include "solver/operations.hpp"
 
 // The one update of multigrid: a smoothing step, a residual or a product, as its weights say.
 namespace sundog::detail::inline solver {
 
-/// `Faces` has a Window for each axis if the coefficient varies, and is else empty.
+/// `Faces` has a Window for each axis if there are fields of conductances, and is else empty.
 template <class T, int Rank, class... Faces>
 struct Relax {
   SUNDOG_FUNCTION T operator()(const Window<T, Rank, 1>& u, const Window<T, Rank, 0>& f,
                                const Faces&... faces) const {
-    constexpr Index<Rank> here;
-    const T centre = u(here);
-    T product = shift * centre;
     if constexpr (sizeof...(Faces) == 0) {
+      const T centre = u(Index<Rank>{});
+      T product = shift * centre;
       static_for<Rank>([&](auto axis) SUNDOG_ALWAYS {
-        product += weights[axis] * ((centre - u(here - unit(axis))) + (centre - u(unit(axis))));
+        product += weights[axis] * ((centre - u(unit(axis, -1))) + (centre - u(unit(axis, 1))));
       });
-      return keep * centre + gain * (load * f(here) - mean - product);
+      return keep * centre + gain * (load * f(Index<Rank>{}) - mean - product);
     } else {
-      T diagonal = on_diagonal;
+      Sides<T> conductances[Rank];
       int axis = 0;
-      const auto add_axis = [&](const auto& conductance) SUNDOG_ALWAYS {
-        const T low = conductance(here);
-        const T high = conductance(unit(axis));
-        product += low * (centre - u(here - unit(axis))) + high * (centre - u(unit(axis)));
-        diagonal += weights[axis++] * (low + high);
-      };
-      (add_axis(faces), ...);
-      return keep * centre + gain * (load * f(here) - mean - product) / diagonal;
+      ((conductances[axis] = {faces(Index<Rank>{}), faces(unit(axis, 1))}, ++axis), ...);
+      return through(conductances, u, f);
     }
   }
 
-  SUNDOG_INLINE static constexpr Index<Rank> unit(int axis) {
+  /// The step for a cell whose faces conduct so.
+  SUNDOG_INLINE T through(const Sides<T> (&conductances)[Rank], const Window<T, Rank, 1>& u,
+                          const Window<T, Rank, 0>& f) const {
+    const T centre = u(Index<Rank>{});
+    T product = shift * centre;
+    T diagonal = on_diagonal;
+    static_for<Rank>([&](auto axis) SUNDOG_ALWAYS {
+      const T low = conductances[axis].low;
+      const T high = conductances[axis].high;
+      product += low * (centre - u(unit(axis, -1))) + high * (centre - u(unit(axis, 1)));
+      diagonal += weights[axis] * (low + high);
+    });
+    return keep * centre + gain * (load * f(Index<Rank>{}) - mean - product) / diagonal;
+  }
+
+  SUNDOG_INLINE static constexpr Index<Rank> unit(int axis, int way) {
     Index<Rank> offset;
-    offset[axis] = 1;
+    offset[axis] = way;
     return offset;
   }
 
   T keep, gain, load, mean, shift;
-  // With faces these make up the diagonal, which for a plain step is 1.
+  // With a varying coefficient these make up the diagonal, which for a plain step is 1.
   T on_diagonal;
   T weights[Rank];
+};
+
+/// The same on a level that has the resistivities of its cells.
+template <class T, int Rank>
+struct RelaxInCells {
+  SUNDOG_FUNCTION T operator()(const Window<T, Rank, 1>& u, const Window<T, Rank, 0>& f,
+                               const Window<T, Rank, 1>& resistivity) const {
+    const T own = resistivity(Index<Rank>{});
+    Sides<T> conductances[Rank];
+    static_for<Rank>([&](auto axis) SUNDOG_ALWAYS {
+      conductances[axis] =
+          conductances_between(resistivity(relax.unit(axis, -1)), own,
+                               resistivity(relax.unit(axis, 1)), twice_weights[axis]);
+    });
+    return relax.through(conductances, u, f);
+  }
+
+  Relax<T, Rank> relax;
+  T twice_weights[Rank];
 };
 
 template <class T, int Rank, int... Axes>
@@ -57,9 +85,7 @@ auto relax_for(const Operator& a, const Relaxation& how, std::integer_sequence<i
   relax.on_diagonal = how.jacobi ? relax.shift : 1;
   for (int axis = 0; axis < Rank; ++axis) {
     const int wide = 3 - Rank + axis;
-    relax.weights[axis] = number(a.faces.empty() ? a.weights[wide]
-                                 : how.jacobi    ? a.shares[wide]
-                                                 : 0);
+    relax.weights[axis] = number(!a.varies() ? a.weights[wide] : how.jacobi ? a.shares[wide] : 0);
   }
   return relax;
 }
@@ -91,25 +117,36 @@ void relax_in_turn(const Owner& u, const Owner& f, const Operator& a, std::span<
       [&](const StencilCall& call, auto) { run_iterate(call, std::ssize(gains), {}); });
 }
 
+/// `more` are the update's inputs after u and f.
+template <class Cells, class Update, std::same_as<Owner>... More>
+SharedStage fusable_stage(const Update& update, SourceLine where, const Owner& out, const Owner& u,
+                          const Owner& f, const More&... more) {
+  using Outputs = FieldList<Cells>;
+  using Inputs = FieldList<Cells, Cells, Repeat<Cells, sizeof(More)>...>;
+  SharedStage stage =
+      update_stage<Star<1>>(Outputs{{out}}, Inputs{{u, f, more...}}, update, std::nullopt, where);
+  prepare_fusing<typename Cells::memory_space>(
+      {&stage, 1}, Types<UpdateFor<Outputs, Inputs, Star<1>, Update>>{});
+  return stage;
+}
+
 template <class T, class Space, int Rank, int... Axes>
 SharedStage relaxation_stage(const Owner& out, const Owner& u, const Owner& f, const Operator& a,
                              const Relaxation& how, SourceLine where,
                              std::integer_sequence<int, Axes...> axes) {
   using Cells = Field<T, Rank, Space>;
-  auto relax = relax_for<T, Rank>(a, how, axes);
-  using Outputs = FieldList<Cells>;
-  using Inputs = FieldList<Cells, Cells, Repeat<Cells, Axes>...>;
-  SharedStage stage = update_stage<Star<1>>(Outputs{{out}}, Inputs{{u, f, a.faces[Axes]...}}, relax,
-                                            std::nullopt, where);
-  prepare_fusing<Space>({&stage, 1}, Types<UpdateFor<Outputs, Inputs, Star<1>, decltype(relax)>>{});
-  return stage;
+  if (!a.faces.empty())
+    return fusable_stage<Cells>(relax_for<T, Rank>(a, how, axes), where, out, u, f,
+                                a.faces[Axes]...);
+  const Relax<T, Rank> relax = relax_for<T, Rank>(a, how, std::integer_sequence<int>{});
+  if (!a.varies()) return fusable_stage<Cells>(relax, where, out, u, f);
+  const RelaxInCells<T, Rank> in_cells{relax, {static_cast<T>(2 * a.weights[3 - Rank + Axes])...}};
+  return fusable_stage<Cells>(in_cells, where, out, u, f, a.resistivity);
 }
 
 template <class T, class Space, int Rank>
 SharedStage relaxation_stage(const Owner& out, const Owner& u, const Owner& f, const Operator& a,
                              const Relaxation& how, SourceLine where) {
-  if (a.faces.empty())
-    return relaxation_stage<T, Space, Rank>(out, u, f, a, how, where, std::integer_sequence<int>{});
   return relaxation_stage<T, Space, Rank>(out, u, f, a, how, where,
                                           std::make_integer_sequence<int, Rank>{});
 }

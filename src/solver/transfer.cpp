@@ -20,6 +20,18 @@ std::unique_ptr<Exchange> plan_transfers(const Call& call, const std::vector<Tra
   return make_exchange(call, requests);
 }
 
+void fill_all_ghosts(const FieldCore& field, const Call& call) {
+  plan_transfers(call, {{&field, &field, true}})->start_and_finish();
+}
+
+FieldSpec with_halo(FieldSpec spec, int rank, int halo, const Boundary& wall) {
+  for (int axis = 3 - rank; axis < 3; ++axis) {
+    spec.halo[axis] = {halo, halo};
+    spec.boundary[axis] = {wall, wall};
+  }
+  return spec;
+}
+
 Owner grid_on_first_pes(const GridCore& like, const Index<3>& extents, int pes,
                         const PerAxis<int, 3>& splits, SourceLine where) {
   DecompositionInput input{

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <sundog/exec/exact_sum.hpp>
-#include <sundog/grid/reduce.hpp>
-
 #include "solver/loop_bodies.hpp"
 #include "solver/relaxation.hpp"
 
@@ -35,8 +32,7 @@ class TypedOperations final : public Operations {
     if constexpr (OnHost<Exec>) {
       return false;
     } else {
-      if (field_of(u).rank() != 3 || !a.faces.empty() || has_untouched_wall(field_of(u)))
-        return false;
+      if (field_of(u).rank() != 3 || a.varies() || has_untouched_wall(field_of(u))) return false;
       solver::relax_in_turn<T, Space, 3>(u, f, a, gains, mean, where);
       return true;
     }
@@ -44,7 +40,8 @@ class TypedOperations final : public Operations {
 
   void relax_zero(const FieldCore& out, const FieldCore& f, const Operator& a,
                   double gain) const override {
-    if (a.faces.empty()) return combine(out, gain, f, 0, f, 0);
+    if (!a.varies()) return combine(out, gain, f, 0, f, 0);
+    if (a.faces.empty()) return relax_zero_in_cells(out, f, a, gain);
     OverDiagonal<T> body{Rows<T>(out), Rows<T>(f), number(gain), number(a.shift)};
     for (int axis = 0; axis < 3; ++axis) {
       const int own = axis - 3 + f.rank();
@@ -95,30 +92,22 @@ class TypedOperations final : public Operations {
          Combine<T>{Rows<T>(out), Rows<T>(x), Rows<T>(y), number(a), number(b), number(c)});
   }
 
-  double dot(const FieldCore& x, const FieldCore& y, double mean, const Call& call) const override {
-    return total(x, {Rows<T>(x), Rows<T>(y), mean, 1}, call);
+  double dot(const FieldCore& x, const FieldCore& y, const Call& call) const override {
+    return total(x, {Rows<T>(x), Rows<T>(y), 0, 1}, call);
   }
-  double sum(const FieldCore& x, const Call& call) const override {
-    return total(x, {Rows<T>(x), Rows<T>(x), 0, 0}, call);
+  double mean(const FieldCore& x, const Call& call) const override {
+    return total(x, {Rows<T>(x), Rows<T>(x), 0, 0}, call) / static_cast<double>(x.domain().size());
   }
-
-  void add_wall(const FieldCore& out, const FieldCore& u, const Operator& a, int axis, int side,
-                double scale) const override {
-    Box<3> layer = u.domain();
-    layer.low[axis] = side == 0 ? 0 : layer.high[axis] - 1;
-    layer.high[axis] = layer.low[axis] + 1;
-    AddWall<T> body{Rows<T>(out), Rows<T>(u), {}, {}, {}, number(a.weights[axis]), number(scale)};
-    if (!a.faces.empty()) body.faces = Rows<T>(field_of(a.faces[axis - 3 + u.rank()]));
-    body.outward[axis] = 2 * side - 1;
-    body.to_face[axis] = side;
-    loop(intersection(layer, u.owned()), body);
+  Extremes<double> extremes(const FieldCore& x, const Call& call) const override {
+    return reduce_over_team(Exec{}, x.team(), along_rows<3>(x.owned()), MinMax{},
+                            FiniteValue<T>{Rows<T>(x)}, call);
   }
 
-  bool set_faces(const FieldCore& faces, const FieldCore& coefficient, int axis,
-                 double weight) const override {
-    HarmonicMean<T> body{Rows<T>(faces), Rows<T>(coefficient), {}, weight};
+  void set_faces(const FieldCore& faces, const Operator& a, int axis) const override {
+    HarmonicMean<T> body{Rows<T>(faces), Rows<T>(field_of(a.resistivity)),
+                         number(2 * a.weights[axis])};
     body.across[axis] = 1;
-    return transform_reduce(Exec{}, "Multigrid", along_rows<3>(faces.owned()), Max{}, body) <= 0;
+    loop(faces.owned(), body);
   }
 
   void coarsen_faces(const FieldCore& coarse, const FieldCore& fine, int axis,
@@ -140,15 +129,20 @@ class TypedOperations final : public Operations {
     return body;
   }
 
-  /// A small box isn't worth waking threads for.
   template <class Body>
   static void loop(const Box<3>& box, const Body& body) {
-    if constexpr (OnHost<Exec>) {
-      const int threads = box.size() < 8192 ? 1 : current_threads();
-      parallel_for(Exec(threads), "Multigrid", along_rows<3>(box), body);
-    } else {
-      parallel_for(Exec{}, "Multigrid", along_rows<3>(box), body);
+    loop_on<Exec>(box, body);
+  }
+
+  static void relax_zero_in_cells(const FieldCore& out, const FieldCore& f, const Operator& a,
+                                  double gain) {
+    OverCellsDiagonal<T> body{Rows<T>(out), Rows<T>(f), Rows<T>(field_of(a.resistivity)),
+                              number(gain), number(a.shift)};
+    for (int axis = 3 - f.rank(); axis < 3; ++axis) {
+      body.steps[axis] = axis == 2 ? 1 : body.resistivity.strides[axis];
+      body.weights[axis] = number(2 * a.weights[axis] * a.shares[axis]);
     }
+    loop(out.owned(), body);
   }
 
   static double total(const FieldCore& x, const Product<T>& body, const Call& call) {

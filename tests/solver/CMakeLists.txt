@@ -1,2 +1,2 @@
-sundog_add_test(solver UNOPTIMISED BOTH columns_test.cpp multigrid_test.cpp)
+sundog_add_test(solver UNOPTIMISED CPU memory_test.cpp BOTH columns_test.cpp multigrid_test.cpp)
 sundog_test_routes(solver)

@@ -107,6 +107,50 @@ TEST(Multigrid, ScalingTheCoefficientAndFChangesNothing) {
   EXPECT_TRUE(plain.u == scaled.u);
 }
 
+TEST(Multigrid, ScalesFarBeyondAFloatsRangeChangeNothing) {
+  const auto solve = [](int f_bits, int k_bits, int spacing_bits) {
+    Poisson<double, 3> problem{{9, 14, 11}};
+    problem.f = [=](const Index<3>& at) { return std::ldexp(noise_at(at), f_bits); };
+    problem.coefficient = [=](const Index<3>& at) {
+      return std::ldexp(1 + noise_at(at, 2), k_bits);
+    };
+    problem.options.spacing = std::ldexp(1.0, spacing_bits);
+    std::vector<double> u = expect_solved(problem, 16).u;
+    for (double& cell : u) cell = std::ldexp(cell, k_bits - f_bits - 2 * spacing_bits);
+    return u;
+  };
+  const std::vector<double> plain = solve(0, 0, 0);
+  EXPECT_TRUE(solve(300, 0, 0) == plain && solve(-300, 0, 0) == plain);
+  EXPECT_TRUE(solve(0, 300, 0) == plain && solve(0, -300, 0) == plain);
+  EXPECT_TRUE(solve(0, 0, 100) == plain && solve(0, 0, -100) == plain);
+}
+
+TEST(Multigrid, ConvergesWhereFloatsWouldNot) {
+  Poisson<double, 2> island{{40, 50}};
+  island.coefficient = [](const Index<2>& at) {
+    return at[0] / 10 == 1 && at[1] / 10 == 2 ? 1e-45 : 1;
+  };
+  island.f = [&](const Index<2>& at) { return island.coefficient(at) * noise_at(at); };
+  expect_solved(island, 25);
+
+  // In float, these ghosts would be their images.
+  Poisson<double, 1> leaky{{20}, Boundary::robin(1e-8, 1, 0)};
+  leaky.coefficient = [](const Index<1>& at) { return 1 + noise_at(at, 2); };
+  leaky.how.tolerance = 1e-6;
+  const SolveResult result = leaky.solve_on(few_pes()).result;
+  EXPECT_TRUE(result.converged && result.cycles <= 16) << result.cycles << " " << result.residual;
+}
+
+TEST(Multigrid, RecoversFromAnAbsurdGuess) {
+  on_pes(few_pes(), [](Pe& pe) {
+    const Grid<2> grid(pe, {20, 30});
+    const Field<double, 2> u("u", grid, {.halo = 1, .boundary = Boundary::value(0)}), f("f", grid);
+    fill(f, f.owned(), [](const Index<2>& at) { return 1 + noise_at(at); });
+    fill(u, u.owned(), [](const Index<2>& at) { return 1e60 * noise_at(at, 2); });
+    EXPECT_TRUE(Multigrid(u, f).solve(u, f).converged);
+  });
+}
+
 TEST(Multigrid, ConvergesForUnequalSpacingsAndForAJump) {
   Poisson<double, 3> problem{{32, 32, 32}};
   problem.options.spacing = {12, 1, 7};
@@ -196,6 +240,21 @@ TEST(Multigrid, ServesEveryStepAndAnyFieldWithItsWalls) {
     const auto [none, converged, residual] = solver.solve(u, f);
     EXPECT_TRUE(none == 0 && converged && residual == 0);
     EXPECT_EQ(all_cells(u), std::vector<double>(600));
+  });
+}
+
+TEST(Multigrid, TheRightSideAndTheCoefficientMayHaveAnyLayout) {
+  on_pes(few_pes(), [](Pe& pe) {
+    const Grid<2> grid(pe, {20, 30});
+    const View<double**, LayoutLeft> array("array", grid.owned().extents());
+    std::vector<std::vector<double>> solutions;
+    for (const auto& f : {Field<double, 2>("f", grid), Field<double, 2>::wrap("f", grid, array)}) {
+      const Field<double, 2> u("u", grid, {.halo = 1, .boundary = Boundary::value(1)});
+      fill(f, f.owned(), [](const Index<2>& at) { return 1 + noise_at(at); });
+      EXPECT_TRUE(Multigrid(u, f).solve(u, f).converged);
+      solutions.push_back(all_cells(u));
+    }
+    EXPECT_EQ(solutions[0], solutions[1]);
   });
 }
 
