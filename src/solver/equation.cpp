@@ -9,9 +9,11 @@
 namespace sundog::detail::inline solver {
 namespace {
 
-/// A cycle's rounding spoils its correction by about the precision times the root of A's condition
-/// number. Up to this one, float costs conjugate gradients few more steps.
-constexpr double condition_for_float = 1e10;
+// The condition numbers up to which float costs few more cycles. Rounding spoils a correction's
+// residual by the precision times that number, and its energy by the precision times its root.
+// Cycles alone are set back by the first, and conjugate gradients only by the second.
+constexpr double condition_for_float_cycles = 6e5;
+constexpr double condition_for_float_gradients = 1e10;
 /// A wall whose ghosts are nearer to their images than this has too few digits left in a float.
 constexpr double least_leak_for_float = 1e-4;
 
@@ -31,13 +33,13 @@ double least_eigenvalue(const Equation& a, double least_coefficient) {
   return a.axes.shift + least_coefficient * (a.axes.is_singular() ? first_wave : through_walls);
 }
 
-bool float_will_do(const Equation& a, double least_coefficient) {
+bool float_will_do(const Equation& a, double least_coefficient, double most_condition) {
   for (const auto& sides : a.ghost_scales) {
     for (const double scale : sides) {
       if (scale < 1 && 1 - scale < least_leak_for_float) return false;
     }
   }
-  return a.size <= condition_for_float * least_eigenvalue(a, least_coefficient);
+  return a.size <= most_condition * least_eigenvalue(a, least_coefficient);
 }
 
 }  // namespace
@@ -47,6 +49,12 @@ double power_of_two_below(double size) { return size > 0 ? std::ldexp(1.0, std::
 const EquationOperations& operations_between(const FieldCore& u, const Equation& a) {
   const auto choose = runs_on_gpu(u.kind()) ? gpu_equation_operations : host_equation_operations;
   return choose(u.cell().number, a.cycles.cell.number);
+}
+
+void Equation::choose_numbers(double least_coefficient, double most_condition) {
+  narrows = cycles.cell.number == NumberType::float64 &&
+            float_will_do(*this, least_coefficient, most_condition);
+  if (narrows) cycles = {cycles.kind, cell_type<float>(), "float"};
 }
 
 Equation::Equation(const FieldCore& u, const FieldCore* coefficient, const LevelAxes& level_axes,
@@ -59,7 +67,11 @@ Equation::Equation(const FieldCore& u, const FieldCore* coefficient, const Level
       ghost_scales[axis][side] = ghost_scale(u, axis, side);
   }
   size = axes.shift + weights;
-  if (coefficient == nullptr) return;
+  if (coefficient == nullptr) {
+    choose_numbers(1, condition_for_float_cycles);
+    if (narrows) unit = power_of_two_below(size);
+    return;
+  }
 
   // The user's rows needn't be contiguous.
   const FieldCore copy("Multigrid's coefficient", grid, cycles, nullptr, nowhere);
@@ -74,8 +86,7 @@ Equation::Equation(const FieldCore& u, const FieldCore* coefficient, const Level
   coefficient_unit = power_of_two_below(most * std::sqrt(least / most));
   unit = power_of_two_below(axes.shift + coefficient_unit * weights);
 
-  const bool narrows = u.cell().number == NumberType::float64 && float_will_do(*this, least);
-  if (narrows) cycles = {u.kind(), cell_type<float>(), "float"};
+  choose_numbers(least, condition_for_float_gradients);
   const FieldSpec spec = with_halo(cycles, u.rank(), 1, Boundary::clamp());
   resistivity = Owner(new FieldCore("Multigrid's resistivity", grid, spec, nullptr, nowhere));
   if (narrows)

@@ -5,12 +5,12 @@
 
 namespace sundog::detail::inline solver {
 
-/// The user's A, and the numbers in which cycles approximate it.
+/// The user's A, and the numbers in which cycles approximate it. Those are floats for doubles too,
+/// unless A is too badly conditioned for that.
 ///
 /// A varying coefficient is kept as its reciprocal in each cell, the *resistivity*, from which a
-/// face's harmonic mean is one division away. Its cycles only precondition, so they run in float
-/// unless A is too badly conditioned for that. A double's resistivity is then the sum of two
-/// floats, of which the cycles read the first.
+/// face's harmonic mean is one division away. Where floats stand for doubles it is the sum of two,
+/// of which the cycles read the first.
 struct Equation {
   /// Collective. `coefficient` may be null. Throws unless it is finite and above 0.
   Equation(const FieldCore& u, const FieldCore* coefficient, const LevelAxes& level_axes,
@@ -22,7 +22,8 @@ struct Equation {
 
   LevelAxes axes;
   Owner grid;
-  FieldSpec cycles;  ///< the kind and the type of the cycles' fields
+  FieldSpec cycles;      ///< the kind and the type of the cycles' fields
+  bool narrows = false;  ///< whether that isn't the user's type
   double ghost_scales[3][2] = {};
   double size = 0;  ///< within a small factor of A's norm
 
@@ -31,7 +32,10 @@ struct Equation {
   double unit = 1;  ///< the cycles have A divided by this
 
   Owner resistivity;  ///< with its ghosts
-  Owner remainder;    ///< likewise; only beside floats that stand for doubles
+  Owner remainder;    ///< likewise
+
+ private:
+  void choose_numbers(double least_coefficient, double most_condition);
 };
 
 /// The greatest power of two that is no more than `size`, or 1 for 0.
@@ -50,7 +54,7 @@ class EquationOperations {
   virtual double right_side_squares(const Equation& a, const FieldCore& x, const FieldCore& f,
                                     double mean, const Call& call) const = 0;
 
-  /// r = scale * (f - mean - A x), for a varying coefficient.
+  /// r = scale * (f - mean - A x)
   virtual void residual(const FieldCore& r, double scale, const Equation& a, const FieldCore& x,
                         const FieldCore& f, double mean) const = 0;
   /// x += step * direction

@@ -34,6 +34,10 @@ Hierarchy::Hierarchy(const FieldCore& u, const Equation& a, const Call& call)
     first.a.resistivity = a.resistivity;
     first.f = new_field("Multigrid's f", first, first.grid, 0);
     plan_cycle(first);
+  } else if (a.narrows) {
+    first.f = new_field("Multigrid's f", first, first.grid, 0);
+    first.u = new_vector("Multigrid's u");
+    first.r = new_vector("Multigrid's r");
   } else {
     FieldSpec spec = with_halo(a.cycles, u.rank(), 1, {});
     spec.boundary = u.spec().boundary;
@@ -86,6 +90,12 @@ Owner Hierarchy::faces_with_ghosts(const Level& level, int axis, const Call& cal
   return faces;
 }
 
+std::vector<double> Hierarchy::gains(const Level& level, double damping) const {
+  std::vector<double> weights = level.axes.smoothing_weights(damping, varies_);
+  for (double& weight : weights) weight *= varies_ ? 1 : equation_.unit;
+  return weights;
+}
+
 std::vector<SharedStage> Hierarchy::smoothing(const Level& level, const Owner& u, const Owner& f,
                                               std::span<const double> gains, double mean) const {
   std::vector<SharedStage> stages;
@@ -114,7 +124,7 @@ void Hierarchy::plan_cycle(Level& level) const {
   level.r = new_field("Multigrid's r", level, level.grid, halo);
   // Of each half of the smoothing. Conjugate gradients make up for less.
   const double damping = varies_ ? 0.5 : 0.17;
-  const std::vector<double> gains = level.axes.smoothing_weights(damping, varies_);
+  const std::vector<double> gains = this->gains(level, damping);
   level.first_gain = gains.front();
   level.before = smoothing(level, level.u, level.f, std::span(gains).subspan(1));
   level.before.push_back(residual(level, level.r, level.u, level.f));

@@ -32,9 +32,10 @@ struct Level {
 /// The levels of a V-cycle. All calls are collective, and the equation must outlive this.
 ///
 /// With a constant coefficient every level has cells of one width and the same stencil, and
-/// corrections are interpolated linearly. The finest level then has only `r`, with the user's
-/// walls. A varying coefficient may jump, so its levels are nested, with the means of the faces'
-/// conductances, and corrections are piecewise constant. That cycle is symmetric.
+/// corrections are interpolated linearly. Unless the cycles have a narrower type than the user's,
+/// the finest level then has only `r`, with the user's walls. A varying coefficient may jump, so
+/// its levels are nested, with the means of the faces' conductances, and corrections are piecewise
+/// constant. That cycle is symmetric.
 class Hierarchy {
  public:
   Hierarchy(const FieldCore& u, const Equation& a, const Call& call);
@@ -46,6 +47,8 @@ class Hierarchy {
   Owner new_vector(std::string_view label) const {
     return new_field(label, finest(), finest().grid, 1);
   }
+  /// Those of smoothing that damps by this factor.
+  std::vector<double> gains(const Level& level, double damping) const;
   /// The steps with these gains, from u through `r` and back.
   std::vector<SharedStage> smoothing(const Level& level, const Owner& u, const Owner& f,
                                      std::span<const double> gains, double mean = 0) const;

@@ -25,15 +25,16 @@ struct AxisMap {
 
   /// The fine cell that is a coarse one's `tap`, from -1 to 1, kept within the domain.
   SUNDOG_INLINE int source(int coarse, int tap) const {
+    // Arithmetic, here and below, since g++ vectorises no loop that reads a member in a branch.
     const int fine = (coarse << shift) + tap * shift;
-    return fine < 0 ? 0 : fine < extent ? fine : extent - 1;
+    return fine + (fine < 0) - (fine >= extent);
   }
   /// That cell's weight in the mean.
   SUNDOG_INLINE T weight(int coarse, int tap) const {
     if (tap < 0) return per_width * lag * static_cast<T>(coarse);
     if (tap == 0) return per_width;
-    const bool exists = (shift == 1) & (2 * coarse + 1 < extent);
-    return exists ? per_width * (1 - lag * static_cast<T>(coarse + 1)) : 0;
+    const int exists = (shift == 1) & (2 * coarse + 1 < extent);
+    return static_cast<T>(exists) * per_width * (1 - lag * static_cast<T>(coarse + 1));
   }
   /// How far a fine cell's centre lies past that of coarse cell `fine >> shift`, in coarse cells.
   SUNDOG_INLINE T offset(int fine, bool is_odd) const {
@@ -51,18 +52,20 @@ struct AxisMap {
 /// Takes so many taps along each axis: the middle one, then the next, then the one before.
 template <class T, int Planes, int RowTaps, int Columns>
 struct Restrict {
-  SUNDOG_INLINE void operator()(int i, int j, int k) const {
+  SUNDOG_FUNCTION void operator()(int i, int j, int k) const {
+    const auto& [planes, rows, columns] = maps;
+    const std::int64_t middle = std::int64_t{k} * (Columns > 1 ? 2 : 1);
     T mean = 0;
-    static_for<Planes * RowTaps>([&](auto n) SUNDOG_ALWAYS {
-      constexpr int a = tap(n / RowTaps);
-      constexpr int b = tap(n % RowTaps);
-      const T* row = &fine(maps[0].source(i, a), maps[1].source(j, b), 0);
-      const std::int64_t middle = std::int64_t{k} * (Columns > 1 ? 2 : 1);
+    SUNDOG_UNROLL
+    for (int n = 0; n < Planes * RowTaps; ++n) {
+      const int a = tap(n / RowTaps);
+      const int b = tap(n % RowTaps);
+      const T* row = &fine(planes.source(i, a), rows.source(j, b), 0);
       T along = 0;
-      static_for<Columns>(
-          [&](auto c) SUNDOG_ALWAYS { along += maps[2].weight(k, tap(c)) * row[middle + tap(c)]; });
-      mean += maps[0].weight(i, a) * maps[1].weight(j, b) * along;
-    });
+      SUNDOG_UNROLL
+      for (int c = 0; c < Columns; ++c) along += columns.weight(k, tap(c)) * row[middle + tap(c)];
+      mean += planes.weight(i, a) * rows.weight(j, b) * along;
+    }
     coarse(i, j, k) = mean;
   }
 
@@ -110,12 +113,28 @@ struct Correct {
 };
 
 template <class T>
+struct Clear {
+  SUNDOG_INLINE void operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
+    out(i, j, k) = 0;
+  }
+  Rows<T> out;
+};
+
+template <class T>
 struct Combine {
   SUNDOG_INLINE void operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
     out(i, j, k) = a * x(i, j, k) + b * y(i, j, k) + c;
   }
   Rows<T> out, x, y;
   T a, b, c;
+};
+
+template <class T>
+struct Product {
+  SUNDOG_INLINE double operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
+    return static_cast<double>(x(i, j, k)) * y(i, j, k);
+  }
+  Rows<T> x, y;
 };
 
 /// An axis that the field lacks has the faces of another, and no share.

@@ -38,15 +38,16 @@ SUNDOG_INLINE Sides<T> conductances_between(T before, T own, T after, T twice_we
   return {common * (own + after), common * (before + own)};
 }
 
-/// x - mean times y - mean; with `y_counts` 0, only x.
+/// x - mean, or its square.
 template <class T>
-struct Product {
+struct Deviation {
   SUNDOG_INLINE double operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
-    return (x(i, j, k) - mean) * (y_counts * (y(i, j, k) - mean) + (1 - y_counts));
+    const double value = x(i, j, k) - mean;
+    return value * (squares ? value : 1);
   }
-  Rows<T> x, y;
-  double mean;
-  double y_counts;
+  Rows<T> x;
+  double mean = 0;
+  bool squares = false;
 };
 
 /// A small box isn't worth waking threads for.

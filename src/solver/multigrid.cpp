@@ -129,7 +129,7 @@ class Solver final : public MultigridCore {
            "\" or its walls hold NaN, infinity, or numbers whose squares overflow");
     }
     if (reference == 0) {
-      operations.combine(x, 0, x, 0, x, 0);
+      operations.clear(x);
       return {0, true, 0};
     }
 

@@ -79,6 +79,7 @@ class Operations {
   virtual void correct(const FieldCore& fine, const FieldCore& coarse, const Cover& cover,
                        bool piecewise) const = 0;
 
+  virtual void clear(const FieldCore& out) const = 0;
   /// out = a x + b y + c
   virtual void combine(const FieldCore& out, double a, const FieldCore& x, double b,
                        const FieldCore& y, double c) const = 0;

@@ -15,7 +15,7 @@ struct Resistivity {
 
   explicit Resistivity(const Equation& a) {
     if (a.varies()) first = Rows<C>(field_of(a.resistivity));
-    if (has_remainder) remainder = Rows<C>(field_of(a.remainder));
+    if (a.varies() && has_remainder) remainder = Rows<C>(field_of(a.remainder));
   }
 
   SUNDOG_INLINE double operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
@@ -67,30 +67,38 @@ struct RightSide {
   T ghost_scales[3][2];
 };
 
-template <class T, class C>
+template <class T, class C, bool Varies>
 struct Residual {
-  SUNDOG_INLINE void operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
-    const double centre = x(i, j, k);
-    const double own = resistivity(i, j, k);
-    double product = shift * centre;
-    static_for<3>([&](auto axis) SUNDOG_ALWAYS {
-      const std::int64_t a = axis == 0 ? steps[0] : 0;
-      const std::int64_t b = axis == 1 ? steps[1] : 0;
-      constexpr int c = axis == 2 ? 1 : 0;
-      const Sides<double> faces =
-          conductances_between(resistivity(i - a, j - b, k - c), own,
-                               resistivity(i + a, j + b, k + c), twice_conductances[axis]);
-      product += faces.low * (centre - x(i - a, j - b, k - c)) +
-                 faces.high * (centre - x(i + a, j + b, k + c));
-    });
+  SUNDOG_FUNCTION void operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
+    const double product =
+        shift * x(i, j, k) + outflow<0>(i, j, k) + outflow<1>(i, j, k) + outflow<2>(i, j, k);
     r(i, j, k) = static_cast<C>(scale * (f(i, j, k) - mean - product));
+  }
+
+  /// Through the two faces across one axis.
+  template <int Axis>
+  SUNDOG_FUNCTION double outflow(std::int64_t i, std::int64_t j, std::int64_t k) const {
+    const std::int64_t a = Axis == 0 ? steps[0] : 0;
+    const std::int64_t b = Axis == 1 ? steps[1] : 0;
+    constexpr int c = Axis == 2 ? 1 : 0;
+    const double centre = x(i, j, k);
+    const double before = centre - x(i - a, j - b, k - c);
+    const double after = centre - x(i + a, j + b, k + c);
+    if constexpr (Varies) {
+      const Sides<double> faces =
+          conductances_between(resistivity(i - a, j - b, k - c), resistivity(i, j, k),
+                               resistivity(i + a, j + b, k + c), 2 * conductances[Axis]);
+      return faces.low * before + faces.high * after;
+    } else {
+      return conductances[Axis] * (before + after);
+    }
   }
 
   Resistivity<T, C> resistivity;
   Rows<C> r;
   Rows<T> x, f;
   double scale, mean, shift;
-  double twice_conductances[3];
+  double conductances[3];
   int steps[2];  ///< 0 along an axis that the field lacks
 };
 
@@ -124,13 +132,8 @@ class TypedEquationOperations final : public EquationOperations {
 
   void residual(const FieldCore& r, double scale, const Equation& a, const FieldCore& x,
                 const FieldCore& f, double mean) const override {
-    Residual<T, C> body{Resistivity<T, C>(a), Rows<C>(r), Rows<T>(x), Rows<T>(f), scale, mean,
-                        a.axes.shift};
-    for (int axis = 3 - x.rank(); axis < 3; ++axis) {
-      body.twice_conductances[axis] = 2 * a.conductance(axis);
-      if (axis < 2) body.steps[axis] = 1;
-    }
-    loop_on<Exec>(x.owned(), body);
+    a.varies() ? residual_of<true>(r, scale, a, x, f, mean)
+               : residual_of<false>(r, scale, a, x, f, mean);
   }
 
   void advance(const FieldCore& x, double step, const FieldCore& direction) const override {
@@ -138,6 +141,18 @@ class TypedEquationOperations final : public EquationOperations {
   }
 
  private:
+  template <bool Varies>
+  static void residual_of(const FieldCore& r, double scale, const Equation& a, const FieldCore& x,
+                          const FieldCore& f, double mean) {
+    Residual<T, C, Varies> body{
+        Resistivity<T, C>(a), Rows<C>(r), Rows<T>(x), Rows<T>(f), scale, mean, a.axes.shift};
+    for (int axis = 3 - x.rank(); axis < 3; ++axis) {
+      body.conductances[axis] = a.conductance(axis);
+      if (axis < 2) body.steps[axis] = 1;
+    }
+    loop_on<Exec>(x.owned(), body);
+  }
+
   static double right_side_total(const Equation& a, const FieldCore& x, const FieldCore& f,
                                  double mean, bool squares, const Call& call) {
     RightSide<T, C> anywhere{Resistivity<T, C>(a), Rows<T>(x), Rows<T>(f), mean, squares};
@@ -154,7 +169,7 @@ class TypedEquationOperations final : public EquationOperations {
     inner = OnHost<Exec> ? intersection(inner, x.owned()) : Box<3>();
     ExactAccumulator sum;
     if (!inner.empty()) {
-      const Product<T> plain{Rows<T>(f), Rows<T>(f), mean, squares ? 1.0 : 0.0};
+      const Deviation<T> plain{Rows<T>(f), mean, squares};
       sum += accumulate(Exec{}, along_rows<3>(inner), ExactSum{}, plain);
     }
     for (const Box<3>& box : shell(x.owned(), inner))

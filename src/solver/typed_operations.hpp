@@ -86,6 +86,8 @@ class TypedOperations final : public Operations {
     loop(columns(2 * end, box.high[2]), singly);
   }
 
+  void clear(const FieldCore& out) const override { loop(out.owned(), Clear<T>{Rows<T>(out)}); }
+
   void combine(const FieldCore& out, double a, const FieldCore& x, double b, const FieldCore& y,
                double c) const override {
     loop(out.owned(),
@@ -93,10 +95,10 @@ class TypedOperations final : public Operations {
   }
 
   double dot(const FieldCore& x, const FieldCore& y, const Call& call) const override {
-    return total(x, {Rows<T>(x), Rows<T>(y), 0, 1}, call);
+    return total(x, Product<T>{Rows<T>(x), Rows<T>(y)}, call);
   }
   double mean(const FieldCore& x, const Call& call) const override {
-    return total(x, {Rows<T>(x), Rows<T>(x), 0, 0}, call) / static_cast<double>(x.domain().size());
+    return total(x, Deviation<T>{Rows<T>(x)}, call) / static_cast<double>(x.domain().size());
   }
   Extremes<double> extremes(const FieldCore& x, const Call& call) const override {
     return reduce_over_team(Exec{}, x.team(), along_rows<3>(x.owned()), MinMax{},
@@ -145,7 +147,8 @@ class TypedOperations final : public Operations {
     loop(out.owned(), body);
   }
 
-  static double total(const FieldCore& x, const Product<T>& body, const Call& call) {
+  template <class Body>
+  static double total(const FieldCore& x, const Body& body, const Call& call) {
     return reduce_over_team(Exec{}, x.team(), along_rows<3>(x.owned()), ExactSum{}, body, call);
   }
 };

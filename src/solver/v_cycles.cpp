@@ -1,45 +1,69 @@
 #include <utility>
 
+#include "solver/defect.hpp"
 #include "solver/levels.hpp"
-#include "solver/method.hpp"
 
 namespace sundog::detail::inline solver {
 namespace {
 
-/// Of the finest level's smoothing after one correction and before the next, which share a pass.
-constexpr double damping = 0.03;
+/// The finest level's smoothing. That after one correction and that before the next are one, so
+/// that they share a pass.
+class FinestSmoothing {
+ public:
+  /// The levels must outlive this.
+  FinestSmoothing(const Hierarchy& levels, const Owner& x, const Owner& f, double mean)
+      : levels_(levels),
+        x_(x),
+        f_(f),
+        mean_(mean),
+        gains_(levels.gains(levels.finest(), 0.03)),
+        steps_(levels.smoothing(levels.finest(), x, f, gains_, mean)),
+        residual_{levels.residual(levels.finest(), levels.finest().r, x, f, mean)},
+        both_(steps_) {
+    both_.push_back(residual_.front());
+  }
+
+  void smooth() const {
+    if (!smooth_in_turn()) levels_.run(steps_);
+  }
+  /// Leaves it in the finest level's r.
+  void find_residual() const { levels_.run(residual_); }
+  void smooth_and_find_residual() const { levels_.run(smooth_in_turn() ? residual_ : both_); }
+
+ private:
+  bool smooth_in_turn() const {
+    return levels_.operations().relax_in_turn(x_, f_, levels_.finest().a, gains_, mean_, nowhere);
+  }
+
+  const Hierarchy& levels_;
+  Owner x_, f_;
+  double mean_;
+  std::vector<double> gains_;
+  std::vector<SharedStage> steps_, residual_, both_;
+};
 
 /// The finest level is the user's own x and f.
 class VCycles final : public Method {
  public:
-  VCycles(const FieldCore& u, const Equation& a, const Call& call)
-      : levels_(u, a, call), gains_(a.axes.smoothing_weights(damping, false)) {}
+  VCycles(const FieldCore& u, const Equation& a, const Call& call) : levels_(u, a, call) {}
 
   double start(const Problem& problem) override {
     copy_untouched_ghosts(field_of(problem.x));
-    residual_ = {levels_.residual(finest(), finest().r, problem.x, problem.f, problem.mean)};
-    smoothing_ = levels_.smoothing(finest(), problem.x, problem.f, gains_, problem.mean);
-    smoothing_.push_back(residual_.front());
+    smoothing_ = std::make_unique<FinestSmoothing>(levels_, problem.x, problem.f, problem.mean);
     is_smooth_ = false;
-    levels_.run(residual_);
+    smoothing_->find_residual();
     return levels_.operations().norm(field_of(finest().r), problem.call);
   }
 
   Progress improve(const Problem& problem, double, int) override {
-    if (!std::exchange(is_smooth_, true)) smooth(problem);
+    if (!std::exchange(is_smooth_, true)) smoothing_->smooth_and_find_residual();
     levels_.correct(0, field_of(problem.x));
-    smooth(problem);
+    smoothing_->smooth_and_find_residual();
     return {1, levels_.operations().norm(field_of(finest().r), problem.call)};
   }
 
  private:
   const Level& finest() const { return levels_.finest(); }
-
-  void smooth(const Problem& problem) const {
-    const bool is_done = levels_.operations().relax_in_turn(problem.x, problem.f, finest().a,
-                                                            gains_, problem.mean, nowhere);
-    levels_.run(is_done ? residual_ : smoothing_);
-  }
 
   /// Smoothing passes through r, so that needs the ghosts which the user has filled.
   void copy_untouched_ghosts(const FieldCore& x) const {
@@ -58,15 +82,55 @@ class VCycles final : public Method {
   }
 
   Hierarchy levels_;
-  std::vector<double> gains_;
-  std::vector<SharedStage> residual_;
-  std::vector<SharedStage> smoothing_;  ///< which ends with the residual
+  std::unique_ptr<FinestSmoothing> smoothing_;
+  bool is_smooth_ = false;
+};
+
+/// Iterative refinement: cycles in float find a correction to x, two at a time. A third would gain
+/// more digits than a float has left.
+class RefinedCycles final : public Method {
+ public:
+  RefinedCycles(const FieldCore& u, const Equation& a, const Call& call)
+      : levels_(u, a, call),
+        defect_(u, a, field_of(levels_.finest().f)),
+        smoothing_(levels_, levels_.finest().u, levels_.finest().f, 0) {}
+
+  double start(const Problem& problem) override {
+    is_smooth_ = false;
+    return defect_.start(problem);
+  }
+
+  Progress improve(const Problem& problem, double goal, int most_cycles) override {
+    const Level& finest = levels_.finest();
+    const FieldCore &e = field_of(finest.u), &f = field_of(finest.f), &r = field_of(finest.r);
+    levels_.operations().clear(e);
+    if (std::exchange(is_smooth_, true)) {
+      levels_.operations().combine(r, 1, f, 0, f, 0);
+    } else {
+      smoothing_.smooth_and_find_residual();
+    }
+    levels_.correct(0, e);
+    smoothing_.smooth_and_find_residual();
+    const bool goes_on = most_cycles > 1 && defect_.norm_of(r, problem.call) > goal;
+    if (goes_on) {
+      levels_.correct(0, e);
+      smoothing_.smooth();
+    }
+    defect_.correct(problem, 1, e);
+    return {goes_on ? 2 : 1, defect_.renew(problem, defect_.norm())};
+  }
+
+ private:
+  Hierarchy levels_;
+  Defect defect_;
+  FinestSmoothing smoothing_;
   bool is_smooth_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<Method> make_v_cycles(const FieldCore& u, const Equation& a, const Call& call) {
+  if (a.narrows) return std::make_unique<RefinedCycles>(u, a, call);
   return std::make_unique<VCycles>(u, a, call);
 }
 
