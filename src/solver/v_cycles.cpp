@@ -111,7 +111,9 @@ class RefinedCycles final : public Method {
     }
     levels_.correct(0, e);
     smoothing_.smooth_and_find_residual();
-    const bool goes_on = most_cycles > 1 && defect_.norm_of(r, problem.call) > goal;
+    // One cycle seldom gains three digits, so the norm is wanted only near the goal.
+    const bool goes_on =
+        most_cycles > 1 && (defect_.norm() > 1e3 * goal || defect_.norm_of(r, problem.call) > goal);
     if (goes_on) {
       levels_.correct(0, e);
       smoothing_.smooth();
