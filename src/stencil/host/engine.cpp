@@ -71,7 +71,7 @@ class HostEngine final : public PassEngine {
       (overlaps && !needs_ghosts ? interior_ : rim_).push_back(tile);
     }
     for (int v = 0; v < std::ssize(schedule_.program().variables) && !edges_; ++v) {
-      if (schedule_.stores_in_place(v)) edges_.emplace(schedule_, extents);
+      if (schedule_.stores_in_place(v)) edges_.emplace(schedule_, extents, tiling_.bypass_in_place);
     }
   }
 

@@ -18,6 +18,7 @@ HostTile::HostTile(const PassSchedule& schedule, const HostTiling& tiling)
       planes_(tiling.planes),
       indent_(schedule.margins().low),
       bypass_cache_(tiling.bypass_cache),
+      bypass_in_place_(tiling.bypass_in_place),
       rings_(schedule.rings().size()) {
   period_ = schedule.period();
   for (int v = 0; v < std::ssize(schedule.program().variables); ++v)
@@ -142,7 +143,7 @@ void HostTile::publish(const TileJob& job, int value, std::int64_t front) const 
   if (variable == PassSchedule::none) return;
   const Cells& output = job.fields[variable].output;
   if (!in_place_[variable]) return ring->store(output, done, bypass_cache_);
-  ring->store(output, intersection(done, edges_->core), false);
+  ring->store(output, intersection(done, edges_->core), bypass_in_place_);
   for (const TileEdges::Edge& edge : edges_->edges) {
     if (edge.variable == variable) ring->store(edge.cells, done, false);
   }

@@ -60,6 +60,7 @@ class HostTile {
   std::int64_t planes_;
   Index<3> indent_;  ///< from a ring's first cell to its tile's
   bool bypass_cache_;
+  bool bypass_in_place_;
   std::vector<bool> in_place_;  ///< of each variable
   std::vector<std::optional<HostRing>> rings_;
   std::array<double, max_pass_depth> changes_{};

@@ -13,14 +13,17 @@ std::int64_t bytes_for(const Box<3>& box, int cell_bytes) {
   return round_up(box.size() * cell_bytes, cache_line_bytes);
 }
 
-void copy_rows(const Cells& to, const Cells& from) {
+void copy_rows(const Cells& to, const Cells& from, bool bypass_cache) {
   const Box<3>& box = from.box;
   for (std::int64_t i = box.low[0]; i < box.high[0]; ++i) {
     for (std::int64_t j = box.low[1]; j < box.high[1]; ++j) {
       const Index<3> first(i, j, box.low[2]);
-      copy_run(to.at(first), from.at(first), box.extent(2) * from.strides[2]);
+      const std::int64_t bytes = box.extent(2) * from.strides[2];
+      bypass_cache ? copy_past_cache(to.at(first), from.at(first), bytes)
+                   : copy_run(to.at(first), from.at(first), bytes);
     }
   }
+  if (bypass_cache) order_stores_past_cache();
 }
 
 }  // namespace
@@ -40,8 +43,11 @@ void TileEdges::for_each_tile(const Box<3>& box, const Visit& visit) {
   }
 }
 
-TileEdges::TileEdges(const PassSchedule& schedule, const Index<3>& extents)
-    : block_(schedule.block()), extents_(extents), margins_(schedule.loaded_margins()) {
+TileEdges::TileEdges(const PassSchedule& schedule, const Index<3>& extents, bool bypass_cache)
+    : block_(schedule.block()),
+      extents_(extents),
+      margins_(schedule.loaded_margins()),
+      bypass_cache_(bypass_cache) {
   for (int axis = 0; axis < 3; ++axis)
     counts_[axis] = divide_up(block_.extent(axis), extents[axis]);
   tiles_ = std::vector<Tile>(counts_.product());
@@ -105,7 +111,7 @@ void TileEdges::close(const Box<3>& tile, std::span<const PassField> fields) {
     // Pairs with itself: the last reader sees the buffer filled, and follows every other's loads.
     if (read.readers_left.fetch_sub(1, std::memory_order_acq_rel) > 1) return;
     for (const auto& [variable, cells] : read.buffer->edges)
-      copy_rows(fields[variable].output, cells);
+      copy_rows(fields[variable].output, cells, bypass_cache_);
     const std::scoped_lock lock(spares_mutex_);
     spares_.push_back(std::move(read.buffer));
   });

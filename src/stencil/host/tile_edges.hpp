@@ -26,7 +26,7 @@ class TileEdges {
   };
 
   /// For the tiles of these extents that `tiles` cuts the schedule's block into.
-  TileEdges(const PassSchedule& schedule, const Index<3>& extents);
+  TileEdges(const PassSchedule& schedule, const Index<3>& extents, bool bypass_cache);
 
   void begin_pass();
 
@@ -50,6 +50,7 @@ class TileEdges {
   Index<3> extents_;
   Index<3> counts_;
   Margins margins_;
+  bool bypass_cache_;
   std::vector<int> variables_;
   std::int64_t buffer_bytes_ = 0;
   std::vector<Tile> tiles_;

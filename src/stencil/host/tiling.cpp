@@ -56,6 +56,11 @@ std::int64_t ring_bytes_per_cell(const PassSchedule& schedule, std::int64_t plan
 
 bool is_list(const PassSchedule& schedule) { return schedule.program().stages.size() > 1; }
 
+bool is_list_on_many_cores(const PassSchedule& schedule, int threads) {
+  return is_list(schedule) &&
+         cores_at_work(schedule.grid().team(), threads) > cores_that_fill_memory;
+}
+
 /// The bytes of cache that the rings of a tile in 3D may fill.
 std::int64_t room_for_bands(const PassSchedule& schedule, int threads) {
   const CacheSizes caches = cache_sizes();
@@ -66,12 +71,8 @@ std::int64_t room_for_bands(const PassSchedule& schedule, int threads) {
     room = caches.level2 * 5 / 8;
     if (room < least_cells * ring_bytes_per_cell(schedule, 1)) room = 1600 << 10;
   }
-  // A third cache that is little faster than memory still serves many cores better, so it pays
-  // for a pass that is deep enough to leave the memory almost idle.
-  if (is_list(schedule) && schedule.depth() >= 4 &&
-      cores_at_work(schedule.grid().team(), threads) > cores_that_fill_memory) {
-    room = std::max(room, caches.level2 * 7 / 4);
-  }
+  // Memory is then dear enough to give up the room that its planes pass through.
+  if (is_list_on_many_cores(schedule, threads)) room = std::max(room, caches.level2 * 7 / 8);
   // Only a pass of several tasks has margins enough to gain from a cache that is a little slower.
   return schedule.tasks().size() > 1 ? std::max(room, caches.level3_share()) : room;
 }
@@ -200,6 +201,7 @@ HostTiling choose_tiling(const PassSchedule& schedule, int threads) {
         tile[2] = columns;
     }
     tile[1] = rows_of(tile[2]);
+    tiling.bypass_in_place = tiling.bypass_cache && is_list_on_many_cores(schedule, threads);
     tiling.cut_row_cost = cut_row_cost(schedule, tile[2]);
     tiling.fits_cache = (tile[1] + margins) * tile[2] <= 2 * plane_cells;
   }

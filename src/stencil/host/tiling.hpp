@@ -11,6 +11,8 @@ struct HostTiling {
   Index<3> tile;            ///< the most cells that one thread advances together
   std::int64_t planes = 1;  ///< how many of its planes each task advances at a time
   bool bypass_cache = false;
+  /// The same for cells that the pass has loaded, since its rings have pushed them out by then.
+  bool bypass_in_place = false;
   bool fits_cache = true;   ///< false if even the smallest tile that makes sense outgrows it
   double cut_row_cost = 1;  ///< of moving the tile's rows, against that of the block's whole ones
 };
