@@ -4,7 +4,7 @@ target_sources(sundog PRIVATE
   pass/deep_halo.cpp pass/program.cpp pass/schedule.cpp
   list/arrays.cpp list/fused_pass.cpp list/gpu_costs.cpp list/host_costs.cpp list/list_plan.cpp
   list/pass_costs.cpp list/planner.cpp list/single_stage.cpp list/stage.cpp list/stage_list.cpp
-  gpu/fused_tiling.cpp
+  gpu/fused_tiling.cpp gpu/slabs.cpp
   host/direct_step.cpp host/engine.cpp host/ring.cpp host/rough_change.cpp host/split_rows.cpp
   host/tile.cpp host/tile_edges.cpp host/tiling.cpp host/walls.cpp)
 if(SUNDOG_HAS_CUDA)

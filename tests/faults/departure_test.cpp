@@ -7,7 +7,7 @@
 #include <sundog/grid.hpp>
 
 #include "faults/fault.hpp"
-#include "pe/setting.hpp"
+#include "support/setting.hpp"
 
 namespace sundog::test {
 namespace {

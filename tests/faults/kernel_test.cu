@@ -1,7 +1,7 @@
 // Kernels that wait for a value that will never come.
 
 #include "faults/fault.hpp"
-#include "pe/setting.hpp"
+#include "support/setting.hpp"
 
 namespace sundog::test {
 namespace {

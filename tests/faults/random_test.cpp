@@ -5,8 +5,8 @@
 
 #include "core/settings.hpp"
 #include "faults/random_parts.hpp"
-#include "pe/setting.hpp"
 #include "support/routes.hpp"
+#include "support/setting.hpp"
 
 namespace sundog::test {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "faults/fault.hpp"
 #include "pe/environment/topology.hpp"
-#include "pe/setting.hpp"
+#include "support/setting.hpp"
 
 namespace sundog::test {
 namespace {

@@ -10,10 +10,10 @@
 
 #include "collective/pool.hpp"
 #include "gpus/stand_in/machine.hpp"
-#include "pe/setting.hpp"
 #include "pe/values.hpp"
 #include "support/errors.hpp"
 #include "support/routes.hpp"
+#include "support/setting.hpp"
 
 namespace sundog::test {
 namespace {

@@ -7,10 +7,10 @@
 #include <sundog/pe/detail/peers.hpp>
 #include <sundog/view/subview.hpp>
 
-#include "pe/setting.hpp"
 #include "pe/values.hpp"
 #include "support/errors.hpp"
 #include "support/routes.hpp"
+#include "support/setting.hpp"
 #include "view/gpu.hpp"
 
 namespace sundog::test {

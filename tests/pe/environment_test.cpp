@@ -11,8 +11,8 @@
 #include <sundog/pe/launcher.hpp>
 
 #include "pe/mock_root.hpp"
-#include "pe/setting.hpp"
 #include "support/errors.hpp"
+#include "support/setting.hpp"
 #include "view/host_room.hpp"
 
 namespace sundog::test {

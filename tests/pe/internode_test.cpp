@@ -3,10 +3,10 @@
 #include <gtest/gtest.h>
 
 #include "pe/mock_root.hpp"
-#include "pe/setting.hpp"
 #include "pe/transport/nvshmem/choice.hpp"
 #include "support/errors.hpp"
 #include "support/routes.hpp"
+#include "support/setting.hpp"
 
 namespace sundog::test {
 namespace {

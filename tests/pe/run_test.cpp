@@ -9,8 +9,8 @@
 #include <sundog/pe/detail/peers.hpp>
 
 #include "pe/environment/topology.hpp"
-#include "pe/setting.hpp"
 #include "support/errors.hpp"
+#include "support/setting.hpp"
 
 #if SUNDOG_HAS_MPI
 #include <mpi.h>

@@ -52,6 +52,11 @@ if(SUNDOG_HAS_CUDA)
   set_tests_properties(stages_gpu_log_fused PROPERTIES ENVIRONMENT SUNDOG_DEBUG=INFO TIMEOUT 300
     PASS_REGULAR_EXPRESSION "are fused, [0-9]+ steps per pass[^\n]* in shared memory"
     SKIP_RETURN_CODE 77 LABELS gpu)
+  # The test allows 3 MiB.
+  add_test(NAME stages_gpu_log_slabs COMMAND stages_gpu_test --gtest_filter=LargeLists.InLittleMemory)
+  set_tests_properties(stages_gpu_log_slabs PROPERTIES ENVIRONMENT SUNDOG_DEBUG=INFO TIMEOUT 300
+    PASS_REGULAR_EXPRESSION "in place by [0-9]+ slabs"
+    FAIL_REGULAR_EXPRESSION "at a time\n|through ([4-9]|[0-9][0-9]+) MiB" SKIP_RETURN_CODE 77 LABELS gpu)
 endif()
 
 if(TARGET CUDA::nvrtc)

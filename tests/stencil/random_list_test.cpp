@@ -1,6 +1,7 @@
 // Random lists of stages, over ranks, shapes, staggering, walls, depths and PE grids.
 
 #include "stencil/list_trial.hpp"
+#include "support/setting.hpp"
 
 namespace sundog::test {
 namespace {
@@ -12,6 +13,8 @@ void run_trials(unsigned seeds) {
   const auto first = static_cast<unsigned>(GTEST_FLAG_GET(random_seed)) * 1000;
   for (unsigned seed = first; seed < first + seeds; ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
+    // With so little room, a GPU takes deep passes by slabs: a few, many, or the thinnest.
+    const Setting room("SUNDOG_FUSION_MIB", std::array{"", "0.02", "", "0.004", "1e-9"}[seed % 5]);
     ListTrial<A, B, Rank>(seed).run();
   }
 }

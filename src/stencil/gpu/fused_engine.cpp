@@ -1,4 +1,4 @@
-// Fused passes of a list on a GPU: one launch, with a program for each tile.
+// Fused passes of a list on a GPU: one launch, or two for each slab, with a program for each tile.
 
 #include <algorithm>
 #include <cstring>
@@ -8,6 +8,7 @@
 
 #include "grid/boxes.hpp"
 #include "stencil/gpu/launch.hpp"
+#include "stencil/gpu/slabs.hpp"
 #include "stencil/gpu/tile_program.hpp"
 
 namespace sundog::detail::inline stencil {
@@ -34,6 +35,24 @@ bool fills_walls_in_each_round(const FusedTile& tile, std::span<const TileOperat
       });
 }
 
+/// The first half of a pass's steps, rounded up, or the rest.
+Pass leg_of(Pass pass, int leg) {
+  const int first_depth = pass.depth - pass.depth / 2;
+  pass.depth = leg == 0 ? first_depth : pass.depth / 2;
+  pass.step += leg * first_depth;
+  if (pass.rows.first != nullptr) pass.rows.first += pass.rows.row_bytes * leg * first_depth;
+  return pass;
+}
+
+std::vector<TileArrays> own_arrays(std::span<const PassField> fields) {
+  std::vector<TileArrays> arrays;
+  for (const PassField& field : fields) {
+    arrays.push_back(
+        {{field.level0[0]}, {field.level0 + 1, field.level0 + PassField::parts}, {field.output}});
+  }
+  return arrays;
+}
+
 class FusedGpuEngine final : public PassEngine {
  public:
   FusedGpuEngine(PassSchedule schedule, const PassFields& fields)
@@ -42,6 +61,13 @@ class FusedGpuEngine final : public PassEngine {
     tiling_ = tiling_of(schedule_);
     kernel_.emplace(schedule_.program().stages[schedule_.tasks().front().stage].fused.kernel);
     describe_stages();
+    if (!schedule_.program().goes_by_slabs) return;
+    slabs_ = cut_into_slabs(schedule_, tiling_, gpu_sizes());
+    tiling_.tile = slabs_.tile;
+    for (int v = 0; v < std::ssize(schedule_.program().variables); ++v) {
+      if (schedule_.value_after(0, v) != PassSchedule::none)
+        rings_.try_emplace(v, slabs_, *schedule_.program().variables[v].field);
+    }
   }
 
   void set_probes(std::span<const OwnedProbe> probes) override {
@@ -62,29 +88,56 @@ class FusedGpuEngine final : public PassEngine {
                   stages[s].fused.functor_bytes);
     }
     const Programs& programs = programs_for(pass);
-    launch_.tiles = reinterpret_cast<const FusedTile*>(programs.tiles.data());
-    launch_.operations = reinterpret_cast<const TileOperation*>(programs.operations.data());
     launch_.cancelled = pass.cancelled;
-    launch_.probe_rows = pass.rows.first;
-    launch_.step = pass.step;
-    kernel_->launch({programs.blocks, tiling_.lanes, tiling_.thread_rows, tiling_.shared_bytes},
-                    {&launch_});
+    if (!schedule_.program().goes_by_slabs) return launch(programs, 0, pass);
+    for (std::int64_t slab = 0; slab < slabs_.count; ++slab) {
+      launch(programs, 2 * slab, leg_of(pass, 0));
+      pass.depth > 1 ? launch(programs, 2 * slab + 1, leg_of(pass, 1)) : copy_back(pass, slab);
+    }
   }
 
   std::vector<double> take_rough_changes() override { fail("a fused pass measures no changes"); }
 
   std::string describe() const override {
-    return concat("GPU tiles of ", to_string(tiling_.tile, schedule_.rank()),
-                  " in rings in shared memory, ", tiling_.band,
-                  tiling_.band == 1 ? " plane" : " planes", " at a time");
+    const std::string text = concat("GPU tiles of ", to_string(tiling_.tile, schedule_.rank()),
+                                    " in rings in shared memory, ", tiling_.band,
+                                    tiling_.band == 1 ? " plane" : " planes", " at a time");
+    std::int64_t bytes = 0;
+    for (const auto& [variable, ring] : rings_) bytes += ring.bytes();
+    return rings_.empty() ? text
+                          : concat(text, ", in place by ", slabs_.count, " slabs through ",
+                                   divide_up(bytes, 1 << 20), " MiB");
   }
 
  private:
   struct Programs {
-    std::int64_t blocks;
+    std::vector<std::int64_t> starts;  ///< the first tile of each launch, and then their end
     Allocation tiles;
     Allocation operations;
   };
+
+  void launch(const Programs& programs, std::int64_t number, const Pass& pass) {
+    const std::int64_t first = programs.starts[number];
+    const std::int64_t blocks = programs.starts[number + 1] - first;
+    if (blocks == 0) return;
+    launch_.tiles = reinterpret_cast<const FusedTile*>(programs.tiles.data()) + first;
+    launch_.operations = reinterpret_cast<const TileOperation*>(programs.operations.data());
+    launch_.probe_rows = pass.rows.first;
+    launch_.step = pass.step;
+    kernel_->launch({blocks, tiling_.lanes, tiling_.thread_rows, tiling_.shared_bytes}, {&launch_});
+  }
+
+  /// The second leg of a pass that has a single step.
+  void copy_back(const Pass& pass, std::int64_t slab) const {
+    for (const auto& [variable, ring] : rings_) {
+      const PassField& field = fields_[pass.side][variable];
+      for (const Cells& cells :
+           ring.cells(intersection(slabs_.stored(1, slab), field.output.box))) {
+        copy_cells(field.output, MemoryKind::cuda, cells, MemoryKind::cuda, cells.box,
+                   field.cell.bytes);
+      }
+    }
+  }
 
   void describe_stages() {
     std::vector<StaggeredEnds> ends;
@@ -141,23 +194,40 @@ class FusedGpuEngine final : public PassEngine {
     }
   }
 
-  const Programs& programs_for(const Pass& pass) {
-    const std::tuple key(pass.side, pass.depth, pass.rows.state, pass.rows.row_bytes);
-    if (const auto known = programs_.find(key); known != programs_.end()) return known->second;
+  std::vector<TileArrays> arrays_of_leg(std::span<const PassField> fields, int leg,
+                                        std::int64_t slab) const {
+    std::vector<TileArrays> arrays = own_arrays(fields);
+    for (const auto& [variable, ring] : rings_) {
+      TileArrays& own = arrays[variable];
+      (leg == 0 ? own.targets : own.sources) = ring.cells(slabs_.held(slab));
+      if (leg == 0) continue;
+      // Of the strips, only the ghosts beyond walls may still be right.
+      for (const Cells& strip : std::exchange(own.strips, {})) {
+        for (const Box<3>& box : shell(strip.box, intersection(strip.box, fields[variable].domain)))
+          own.strips.push_back(strip.part(box));
+      }
+    }
+    return arrays;
+  }
+
+  /// Appends the tiles of one launch, which stores `stored`.
+  void write_launch(const Pass& pass, const Box<3>& stored, std::span<const TileArrays> arrays,
+                    std::vector<FusedTile>& all, std::vector<TileOperation>& operations) const {
+    if (stored.empty() || pass.depth == 0) return;
     const FusedJob job{schedule_,
                        tiling_,
                        fields_[pass.side],
+                       arrays,
                        reinterpret_cast<const CellType*>(types_.data()),
                        first_operand_,
                        functors_,
                        probes_,
                        pass};
-    std::vector<FusedTile> slow;
     std::vector<FusedTile> others;
-    std::vector<TileOperation> operations;
-    for (const Box<3>& box : tiles(schedule_.block(), tiling_.tile)) {
+    for (const Box<3>& box : tiles(stored, tiling_.tile)) {
       const FusedTile tile = write_tile_program(job, box, operations);
-      if (!fills_walls_in_each_round(tile, operations)) {
+      // A slab is cut to fill whole waves, and has no place for more tiles.
+      if (!rings_.empty() || !fills_walls_in_each_round(tile, operations)) {
         others.push_back(tile);
         continue;
       }
@@ -166,15 +236,37 @@ class FusedGpuEngine final : public PassEngine {
       Index<3> half = box.extents();
       half[march_axis(schedule_.rank())] -= half[march_axis(schedule_.rank())] / 2;
       for (const Box<3>& piece : tiles(box, half))
-        slow.push_back(write_tile_program(job, piece, operations));
+        all.push_back(write_tile_program(job, piece, operations));
     }
-    slow.insert(slow.end(), others.begin(), others.end());
-    return programs_[key] = {std::ssize(slow), on_gpu(slow), on_gpu(operations)};
+    all.insert(all.end(), others.begin(), others.end());
+  }
+
+  const Programs& programs_for(const Pass& pass) {
+    const std::tuple key(pass.side, pass.depth, pass.rows.state, pass.rows.row_bytes);
+    if (const auto known = programs_.find(key); known != programs_.end()) return known->second;
+    const std::span<const PassField> fields = fields_[pass.side];
+    std::vector<std::int64_t> starts{0};
+    std::vector<FusedTile> all;
+    std::vector<TileOperation> operations;
+    if (!schedule_.program().goes_by_slabs) {
+      write_launch(pass, schedule_.block(), own_arrays(fields), all, operations);
+      starts.push_back(std::ssize(all));
+    }
+    for (std::int64_t slab = 0; slab < slabs_.count; ++slab) {
+      for (const int leg : {0, 1}) {
+        write_launch(leg_of(pass, leg), slabs_.stored(leg, slab), arrays_of_leg(fields, leg, slab),
+                     all, operations);
+        starts.push_back(std::ssize(all));
+      }
+    }
+    return programs_[key] = {std::move(starts), on_gpu(all), on_gpu(operations)};
   }
 
   PassSchedule schedule_;
   const PassFields& fields_;
   FusedTiling tiling_;
+  Slabs slabs_;                      ///< none, unless the program goes by them
+  std::map<int, SlabRing> rings_;    ///< then, of each variable that is stored
   std::optional<GpuKernel> kernel_;  ///< none on a PE without cells
   std::vector<int> first_operand_;
   std::vector<int> functors_;

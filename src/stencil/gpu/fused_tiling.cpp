@@ -84,20 +84,6 @@ class Tilings {
     return std::nullopt;
   }
 
-  /// Shortens the marches of a tiling so that the blocks fill whole waves.
-  void spread(FusedTiling& tiling) const {
-    Index<3>& tile = tiling.tile;
-    std::int64_t abreast = divide_up(block_[2], tile[2]);
-    if (schedule_.rank() == 3) {
-      const std::int64_t down = divide_up(block_[1], tile[1]);
-      tile[1] = divide_up(block_[1], down);
-      abreast *= down;
-    }
-    const int march = march_axis(schedule_.rank());
-    tile[march] = march_length(block_[march], schedule_.rank() == 3 ? 128 : 512, abreast,
-                               std::int64_t{gpu_.multiprocessors} * tiling.blocks_at_once);
-  }
-
  private:
   FusedTiling with_threads(int columns, int blocks) const {
     const int threads = fused_threads / blocks;
@@ -119,6 +105,7 @@ class Tilings {
     tiling.indent = margins_.low;
     tiling.tile = {1, tiling.rows - margins_.span(1), tiling.row_cells - margins_.span(2)};
     tiling.tile[march_axis(rank)] = 1;
+    tiling.most_rows = static_cast<int>(tiling.tile[1]);
     if (tiling.tile[1] < 1 || tiling.tile[2] < 1) return false;
 
     // Enough for a tile at a corner of the block. One that has many walls may need more.
@@ -172,13 +159,28 @@ int table_entries_of(const PassSchedule& schedule, const PassSchedule::Task& tas
   return static_cast<int>(round_up(entries, TableEntry::per_load));
 }
 
+Index<3> tile_for(const FusedTiling& tiling, const Index<3>& extents, int rank,
+                  const GpuSizes& gpu) {
+  Index<3> tile = tiling.tile;
+  std::int64_t abreast = divide_up(extents[2], tile[2]);
+  if (rank == 3) {
+    const std::int64_t down = divide_up(extents[1], tiling.most_rows);
+    tile[1] = divide_up(extents[1], down);
+    abreast *= down;
+  }
+  const int march = march_axis(rank);
+  tile[march] = march_length(extents[march], rank == 3 ? 128 : 512, abreast,
+                             std::int64_t{gpu.multiprocessors} * tiling.blocks_at_once);
+  return tile;
+}
+
 std::optional<FusedTiling> choose_fused_tiling(const PassSchedule& schedule, const GpuSizes& gpu) {
   if (!fits_a_kernel(schedule)) return std::nullopt;
   const Tilings tilings(schedule, gpu);
   std::optional<FusedTiling> tiling = schedule.rank() == 1   ? tilings.of_a_line()
                                       : schedule.rank() == 2 ? tilings.of_a_square()
                                                              : tilings.of_a_cube();
-  if (tiling) tilings.spread(*tiling);
+  if (tiling) tiling->tile = tile_for(*tiling, schedule.block().extents(), schedule.rank(), gpu);
   return tiling;
 }
 

@@ -12,8 +12,9 @@ namespace sundog::detail::inline stencil {
 
 /// How a GPU cuts the block of a fused pass into tiles, and lays a tile out in shared memory.
 struct FusedTiling {
-  Index<3> tile;    ///< the cells that a block stores
-  Index<3> indent;  ///< of a tile from its origin
+  Index<3> tile;      ///< the cells that a block stores
+  int most_rows = 1;  ///< that a tile could have, in 3D
+  Index<3> indent;    ///< of a tile from its origin
   int row_cells = 0;
   int rows = 1;
   int band = 1;              ///< the planes of a round
@@ -38,6 +39,11 @@ inline int functor_room(const PassStage& stage) {
 
 /// The entries that a task has in the table of a 3D pass, with those that only align the next.
 int table_entries_of(const PassSchedule& schedule, const PassSchedule::Task& task);
+
+/// The tile for a launch on a box of these extents: rows are shared out evenly, and marches are
+/// shortened so that the blocks fill whole waves.
+Index<3> tile_for(const FusedTiling& tiling, const Index<3>& extents, int rank,
+                  const GpuSizes& gpu);
 
 /// Nothing if no kernel has all the stages, or if its arguments or shared memory have no room.
 std::optional<FusedTiling> choose_fused_tiling(const PassSchedule& schedule, const GpuSizes& gpu);

@@ -160,13 +160,14 @@ class ProgramWriter {
     const std::optional<Margins>& margins = extent_.values[number];
     if (!margins) return;
     const PassSchedule::Value& value = schedule_.values()[number];
-    const PassField& field = job_.fields[value.variable];
+    const TileArrays& arrays = job_.arrays[value.variable];
     const Box<3> box = margins->around(tile_);
     Box<3> aligned = box;
     aligned.low[2] -= (box.low[2] - origin_[2]) % aligned_cells;
     aligned.high[2] = origin_[2] + round_up(box.high[2] - origin_[2], aligned_cells);
-    move_owned(Kind::load, value.ring, value.lag - lead, field.level0[0].part(aligned));
-    for (const Cells& strip : std::span(field.level0).subspan(1))
+    for (const Cells& source : arrays.sources)
+      move_owned(Kind::load, value.ring, value.lag - lead, source.part(aligned));
+    for (const Cells& strip : arrays.strips)
       move(Kind::load, value.ring, value.lag - lead, strip.part(box));
     rings_[value.ring].loaded_variable = value.variable;
     rings_[value.ring].loaded = box;
@@ -188,8 +189,10 @@ class ProgramWriter {
         operation.memory = {static_cast<std::uintptr_t>(offset)};
       }
     }
-    if (const int variable = extent_.stored_as[number]; variable != none)
-      move_owned(Kind::store, value.ring, value.lag, job_.fields[variable].output.part(tile_));
+    const int variable = extent_.stored_as[number];
+    if (variable == none) return;
+    for (const Cells& target : job_.arrays[variable].targets)
+      move_owned(Kind::store, value.ring, value.lag, target.part(tile_));
   }
 
   TileOperation& copy(int to, const Box<3>& box, int from, const Index<3>& corner,

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "grid/labels.hpp"
+#include "stencil/gpu/slabs.hpp"
 
 namespace sundog::detail::inline stencil {
 namespace {
@@ -35,16 +36,19 @@ FusedPass::FusedPass(const StageList& list, const PassSchedule& schedule, ListAr
   std::vector<Box<3>> blocks(team.size());
   for (int pe = 0; pe < team.size(); ++pe) blocks[pe] = schedule.block_of(pe);
   const bool on_gpu = runs_on_gpu(list.kind());
+  const bool by_slabs = schedule.program().goes_by_slabs;
+  const Margins first_leg = by_slabs ? leg_margins(schedule) : Margins{};
   std::vector<GhostRequest> lasting;
   agree(team, call, [&] {
     for (int v = 0; v < std::ssize(list.variables()); ++v) {
       const Variable& variable = list.variables()[v];
       const std::optional<Margins>& ghosts = schedule.ghosts_of(v);
       const DeepHalo& halo = halos_.emplace_back(
-          *variable.field, [blocks](int pe) { return blocks[pe]; }, ghosts.value_or(Margins{}),
+          *variable.field, [blocks](int pe) { return blocks[pe]; },
+          ghosts ? *ghosts + first_leg : Margins{},
           ghosts ? readable(schedule.program(), v) : Box<3>());
       if (schedule.value_after(0, v) != PassSchedule::none) stored_.push_back(v);
-      if (on_gpu && schedule.stores_where_neighbours_load(v)) flipped_.push_back(v);
+      if (on_gpu && !by_slabs && schedule.stores_where_neighbours_load(v)) flipped_.push_back(v);
       if (!ghosts) continue;
       const auto is_its = [&](int load) { return schedule.values()[load].variable == v; };
       if (std::ranges::any_of(schedule.loads(), is_its)) loaded_.push_back(v);

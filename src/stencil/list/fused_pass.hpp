@@ -14,7 +14,8 @@
 namespace sundog::detail::inline stencil {
 
 /// Several stages, of one step or of more, as one exchange and one pass over memory. A CPU takes it
-/// in place; on a GPU, what neighbouring tiles read goes to its spare array.
+/// in place, as does a GPU that goes by slabs. Else, what neighbouring tiles read goes to its spare
+/// array.
 class FusedPass {
  public:
   /// Collective. The list and the arrays must outlive this.

@@ -6,7 +6,7 @@
 
 #include <sundog/exec/spaces.hpp>
 
-#include "stencil/gpu/fused_tiling.hpp"
+#include "stencil/gpu/slabs.hpp"
 #include "stencil/list/pass_costs.hpp"
 #include "view/gpu.hpp"
 
@@ -24,6 +24,8 @@ constexpr double fused_efficiency = 0.75;
 constexpr double byte_in_shared_memory = 3.3;
 /// Finding a task's cells takes a thread as long as so many lines of them.
 constexpr double lines_to_start = 1.7;
+/// In 3D, where a table holds their planes, it keeps the multiprocessor busy for less.
+constexpr double lines_to_start_by_table = 1.1;
 
 // The least that a block takes, however idle the GPU is: for one line of a task, for the loads of
 // a round, and for filling walls before a task.
@@ -51,7 +53,6 @@ class GpuCosts final : public PassCosts {
       : PassCosts(list),
         gpu_(gpu_sizes()),
         cells_(list.grid().owned().size()),
-        free_bytes_(gpu::free_bytes(Cuda{}.device())),
         byte_through_memory_(1e12 / gpu::memory_bandwidth(Cuda{}.device())) {}
 
   bool can_run(const PassSchedule& schedule) const override {
@@ -60,6 +61,13 @@ class GpuCosts final : public PassCosts {
 
   bool is_too_deep(const PassSchedule& schedule) const override {
     return schedule.margins().span(2) > (schedule.rank() == 3 ? 10 : 34);
+  }
+
+  bool affords_spares(const PassSchedule& schedule) const override {
+    std::int64_t bytes = 0;
+    for (int v = 0; v < std::ssize(list_.variables()); ++v)
+      bytes += cells_ * added_bytes(schedule, v);
+    return bytes <= 0 || bytes <= room_for_fusing(schedule);
   }
 
   double alone(const PassStage& stage) const override {
@@ -73,12 +81,14 @@ class GpuCosts final : public PassCosts {
   double fused(const PassSchedule& schedule) const override {
     const std::optional<FusedTiling> tiling = choose_fused_tiling(schedule, gpu_);
     if (!tiling) return impossible;
-    if (!has_room_for_spares(schedule)) return last_resort;
-    const PassSchedule::Extent& extent = schedule.extent(schedule.depth());
-    const std::int64_t planes =
-        tiling->tile[march_axis(schedule.rank())] + extent.end_front - extent.first_front;
+    if (schedule.program().goes_by_slabs) return by_slabs(schedule, *tiling);
+    if (!affords_spares(schedule)) return last_resort;
+    std::int64_t tiles = 1;
+    for (int axis = 0; axis < 3; ++axis)
+      tiles *= divide_up(schedule.block().extent(axis), tiling->tile[axis]);
+    const std::int64_t planes = planes_marched(schedule, tiling->tile);
     const double time =
-        std::max(when_busy(schedule, *tiling, planes),
+        std::max(when_busy(schedule, *tiling, tiles * planes),
                  one_march(schedule, *tiling, planes) / static_cast<double>(cells_));
     return (time + launches(2)) / schedule.depth();
   }
@@ -88,15 +98,30 @@ class GpuCosts final : public PassCosts {
   }
 
  private:
-  double launches(int count) const { return count * launch_time / static_cast<double>(cells_); }
+  double launches(std::int64_t count) const {
+    return static_cast<double>(count) * launch_time / static_cast<double>(cells_);
+  }
 
-  /// For each cell, if the tiles keep the whole GPU busy. Each marches through so many planes.
+  static std::int64_t planes_marched(const PassSchedule& schedule, const Index<3>& tile) {
+    const PassSchedule::Extent& extent = schedule.extent(schedule.depth());
+    return tile[march_axis(schedule.rank())] + extent.end_front - extent.first_front;
+  }
+
+  /// A wave takes as long when it isn't full.
+  double by_slabs(const PassSchedule& leg, const FusedTiling& tiling) const {
+    const Slabs slabs = cut_into_slabs(leg, tiling, gpu_);
+    if (!slabs.fits) return last_resort;
+    const std::int64_t planes = planes_marched(leg, slabs.tile);
+    const std::int64_t places = slabs.waves * gpu_.multiprocessors * tiling.blocks_at_once;
+    return (when_busy(leg, tiling, places * planes) + launches(slabs.count + 1)) / leg.depth();
+  }
+
+  /// For each cell, if the tiles keep the whole GPU busy. Together they march through so many
+  /// planes.
   double when_busy(const PassSchedule& schedule, const FusedTiling& tiling,
                    std::int64_t planes) const {
     // Threads that fall on a margin, or beyond the block, take as long as the others.
-    std::int64_t held = tiling.plane_cells() * planes;
-    for (int axis = 0; axis < 3; ++axis)
-      held *= divide_up(schedule.block().extent(axis), tiling.tile[axis]);
+    const std::int64_t held = tiling.plane_cells() * planes;
     const double overlap = static_cast<double>(held) / static_cast<double>(cells_);
 
     const auto loaded = static_cast<double>(schedule.loaded_bytes());
@@ -109,9 +134,10 @@ class GpuCosts final : public PassCosts {
       const PassStage& stage = schedule.program().stages[task.stage];
       touched += share_of(stage) * bytes_touched(stage);
     }
+    const double start = schedule.rank() == 3 ? lines_to_start_by_table : lines_to_start;
     // The planner doesn't see an update's arithmetic, so it is the more wary of repeating it.
     const double rings = touched * byte_in_shared_memory / gpu_.multiprocessors *
-                         std::pow(overlap, 1.5) * (1 + lines_to_start / tiling.lines_per_thread());
+                         std::pow(overlap, 1.5) * (1 + start / tiling.lines_per_thread());
     return std::hypot(memory, rings);
   }
 
@@ -128,19 +154,29 @@ class GpuCosts final : public PassCosts {
     return time;
   }
 
-  /// A list that fits the GPU as single stages must not fail for being fused.
-  bool has_room_for_spares(const PassSchedule& schedule) const {
-    std::int64_t bytes = 0;
-    for (int v = 0; v < std::ssize(list_.variables()); ++v) {
-      if (schedule.stores_where_neighbours_load(v))
-        bytes += cells_ * list_.variables()[v].field->cell_bytes();
+  /// The bytes for each cell that a variable takes with this pass, beyond what `apply` needs.
+  int added_bytes(const PassSchedule& schedule, int v) const {
+    const Variable& variable = list_.variables()[v];
+    const auto names = [v](const PassStage& stage) {
+      return has(stage.inputs, v) || has(stage.outputs, v);
+    };
+    const auto needs_a_second_field = [v](const PassStage& stage) {
+      return stage.layout != nullptr && has(stage.outputs, v) && reads_around(stage, v);
+    };
+    if (schedule.stores_where_neighbours_load(v)) {
+      const bool has_one =
+          std::ranges::any_of(list_.items(), needs_a_second_field, &ListItem::stage);
+      return has_one ? 0 : variable.field->cell_bytes();
     }
-    return 2 * bytes <= free_bytes_;
+    const auto uses = std::ranges::count_if(schedule.program().stages, names);
+    const bool stays_in_rings =
+        variable.is_temporary() &&
+        uses == std::ranges::count_if(list_.items(), names, &ListItem::stage);
+    return stays_in_rings ? -variable.field->cell_bytes() : 0;
   }
 
   GpuSizes gpu_;
   std::int64_t cells_;
-  std::int64_t free_bytes_;
   double byte_through_memory_;
 };
 

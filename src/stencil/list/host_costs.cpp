@@ -50,6 +50,8 @@ class HostCosts final : public PassCosts {
            std::max<std::int64_t>(18, std::min(block.extent(1), block.extent(2)) / 64 + 2);
   }
 
+  bool affords_spares(const PassSchedule&) const override { return true; }  // it writes none
+
   double alone(const PassStage& stage) const override {
     const StencilLayout& layout = *stage.layout;
     auto bytes = static_cast<double>(layout.bytes_per_cell());

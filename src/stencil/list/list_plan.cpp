@@ -24,12 +24,12 @@ Fusion agree_on_fusion(const StageList& list, FusionRequest wanted, const Call& 
   while (chooser + 1 < grid.team().size() && grid.owned_by(chooser).empty()) ++chooser;
   const Fusion mine = choose_fusion(list, wanted);
   std::vector<int> words = mine.pass_ends;
-  words.push_back(mine.depth);
+  words.insert(words.end(), {mine.depth, mine.by_slabs ? 1 : 0});
   std::vector<int> all(words.size() * grid.team().size());
   allgather_bytes(grid.team(), call, std::as_bytes(std::span(words)),
                   std::as_writable_bytes(std::span(all)));
   const auto chosen = std::span(all).subspan(chooser * words.size(), words.size());
-  return {{chosen.begin(), chosen.end() - 1}, chosen.back()};
+  return {{chosen.begin(), chosen.end() - 2}, chosen.end()[-2], chosen.back() == 1};
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ void ListPlan::plan(const IterateRun& run, FusionRequest wanted) {
     const ListItem& item = list_.items()[first];
     Piece piece{first, std::max(fusion.pass_ends[first], first + 1)};
     if (fusion.pass_ends[first] > 0) {
-      const PassSchedule schedule(list_.program(first, piece.last), depth_);
+      const PassSchedule schedule = schedule_of(list_, first, piece.last, fusion);
       piece.pass = std::make_unique<FusedPass>(list_, schedule, arrays_, run.call);
     } else if (item.stage.layout != nullptr) {
       piece.single = std::make_unique<SingleStage>(list_, item, arrays_);

@@ -25,6 +25,10 @@ class PassCosts {
   /// Whether a pass of several steps reaches so far that no deeper one is worth a look.
   virtual bool is_too_deep(const PassSchedule& schedule) const = 0;
 
+  /// Whether the spare arrays that a pass would write take little more memory than its stages need
+  /// as calls of `apply`.
+  virtual bool affords_spares(const PassSchedule& schedule) const = 0;
+
   /// Of an update.
   virtual double alone(const PassStage& stage) const = 0;
   virtual double fused(const PassSchedule& schedule) const = 0;

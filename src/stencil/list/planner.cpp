@@ -49,7 +49,44 @@ double cost_of_a_lone_step(const StageList& list, const PassCosts& model,
   return cost;
 }
 
+/// For passes of the whole list: by slabs, if spare arrays would take too much memory.
+PassSchedule schedule_of_steps(const StageList& list, const PassCosts& model, int depth) {
+  const int count = static_cast<int>(list.items().size());
+  PassSchedule whole = schedule_of(list, 0, count, {.depth = depth});
+  if (model.affords_spares(whole)) return whole;
+  return schedule_of(list, 0, count, {.depth = depth, .by_slabs = true});
+}
+
+void force_depth(Fusion& fusion, const StageList& list, const PassCosts& model, int wanted) {
+  for (int depth = std::min(wanted, max_pass_depth); depth > 1; --depth) {
+    const PassSchedule schedule = schedule_of_steps(list, model, depth);
+    if (!model.can_run(schedule)) continue;
+    fusion.depth = depth;
+    fusion.by_slabs = schedule.program().goes_by_slabs;
+    return;
+  }
+}
+
+/// Leaves passes of one step, whose cost is `least`, unless deeper ones are cheaper.
+void choose_depth(Fusion& fusion, const StageList& list, const PassCosts& model, double least) {
+  for (const int depth : {2, 3, 4, 6, 8, 12, 16, 24, 32}) {
+    const PassSchedule schedule = schedule_of_steps(list, model, depth);
+    if (!model.can_run(schedule) || model.is_too_deep(schedule)) break;
+    const double cost = least_gain * model.fused(schedule);
+    if (cost >= 0.98 * least || cost >= PassCosts::last_resort) continue;
+    least = cost;
+    fusion.by_slabs = schedule.program().goes_by_slabs;
+    fusion.depth = schedule.depth() * (fusion.by_slabs ? 2 : 1);
+  }
+}
+
 }  // namespace
+
+PassSchedule schedule_of(const StageList& list, int first, int last, const Fusion& fusion) {
+  PassProgram program = list.program(first, last);
+  program.goes_by_slabs = fusion.by_slabs;
+  return {std::move(program), fusion.by_slabs ? (fusion.depth + 1) / 2 : fusion.depth};
+}
 
 bool reads_ghosts_only_in_passes(const StageList& list) {
   const auto lacks_ghosts = [](const Variable& v) { return v.field->spec().lacks_ghosts; };
@@ -105,21 +142,8 @@ Fusion choose_fusion(const StageList& list, FusionRequest request) {
   }
   if (!is_one_pass) return fusion;
 
-  const PassProgram program = list.program(0, count);
-  if (is_forced) {
-    fusion.depth = std::min(request.depth, max_pass_depth);
-    while (fusion.depth > 1 && !model->can_run({program, fusion.depth})) --fusion.depth;
-  } else {
-    double least = costs[0];
-    for (const int depth : {2, 3, 4, 6, 8, 12, 16, 24, 32}) {
-      const PassSchedule schedule(program, depth);
-      if (!model->can_run(schedule) || model->is_too_deep(schedule)) break;
-      const double cost = least_gain * model->fused(schedule);
-      if (cost >= 0.98 * least || cost >= PassCosts::last_resort) continue;
-      least = cost;
-      fusion.depth = depth;
-    }
-  }
+  is_forced ? force_depth(fusion, list, *model, request.depth)
+            : choose_depth(fusion, list, *model, costs[0]);
   if (fusion.depth > 1) fusion.pass_ends.front() = count;
   return fusion;
 }

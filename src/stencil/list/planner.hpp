@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "stencil/list/stage_list.hpp"
+#include "stencil/pass/schedule.hpp"
 
 namespace sundog::detail::inline stencil {
 
@@ -12,7 +13,11 @@ struct Fusion {
   std::vector<int> pass_ends;
   /// The steps in a pass. Above 1, the whole list is one pass.
   int depth = 1;
+  bool by_slabs = false;  ///< that pass, on a GPU
 };
+
+/// The schedule of the pass that takes these items.
+PassSchedule schedule_of(const StageList& list, int first, int last, const Fusion& fusion);
 
 /// Whether every stage that reads ghosts is taken in a pass, even a pass of its own. That is done
 /// where it can be for a field that lacks ghosts, which would else be copied to a twin and back.

@@ -41,6 +41,7 @@ struct PassProgram {
   /// Whether a step's change may be measured, so that no stage may overwrite what it reads.
   bool is_measured = false;
   bool writes_in_place = false;  ///< an array that is read where it lies is an output too
+  bool goes_by_slabs = false;    ///< on a GPU: the schedule is then that of one leg
 };
 
 /// The one stage of iterate, whose variables are its inputs.

@@ -19,7 +19,9 @@ CellForm form_of(const std::vector<CellForm>& forms, std::size_t field) {
 /// Whether a variable's ghosts may differ from those that came with a value from memory.
 bool changes_walls(const PassProgram& program, int variable) {
   return std::ranges::any_of(program.stages, [&](const PassStage& stage) {
-    if (stage.layout == nullptr) return std::ranges::count(stage.outputs, variable) > 0;
+    const bool writes = std::ranges::count(stage.outputs, variable) > 0;
+    // A second leg loads new cells, beside ghosts that are images of the old ones.
+    if (writes && (stage.layout == nullptr || program.goes_by_slabs)) return true;
     for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
       if (stage.inputs[i] == variable && stage.walls[i] != WallFunctions{}) return true;
     }
