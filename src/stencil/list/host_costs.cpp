@@ -19,6 +19,8 @@ constexpr double byte_through_a_ring = 2;
 /// The planner sees an update's loads and not its arithmetic. Where it would compute a cell twice,
 /// it reckons with this much more.
 constexpr double unseen_arithmetic = 3;
+/// In 3D, starting and ending a row takes an update or a copy as long as so many of its cells.
+constexpr double cells_to_start_a_row = 24;
 
 class HostCosts final : public PassCosts {
  public:
@@ -61,7 +63,7 @@ class HostCosts final : public PassCosts {
       if (input == stage.inputs.end() || layout.radii[input - stage.inputs.begin()] > 0)
         bytes += layout.outputs[o]->cell_bytes();
     }
-    const double work = work_of(stage);
+    const double work = work_of(stage) * row_factor(list_.grid().owned().extent(2));
     return share_of(stage) * (layout.all_whole()
                                   ? std::max(work, byte_moved_ * bytes)
                                   : work + (byte_through_a_ring + byte_moved_) * bytes);
@@ -91,12 +93,14 @@ class HostCosts final : public PassCosts {
       if (!margins) continue;
       cost += share_of(stage) * work_of(stage) * (1 + unseen_arithmetic * (overlap(*margins) - 1));
     }
+    const double rows = row_factor(std::min(tiling.tile[2], block[2]));
+    cost *= rows;
     auto bytes = static_cast<double>(schedule.stored_bytes());
     for (const int load : schedule.loads()) {
       const PassSchedule::Ring& ring = schedule.rings()[schedule.values()[load].ring];
       bytes += ring.cell_bytes * overlap(extent.values[load].value_or(Margins{}));
     }
-    cost += (byte_through_a_ring + byte_moved_ * tiling.cut_row_cost) * bytes;
+    cost += (byte_through_a_ring * rows + byte_moved_ * tiling.cut_row_cost) * bytes;
     return cost / schedule.depth();
   }
 
@@ -107,6 +111,10 @@ class HostCosts final : public PassCosts {
  private:
   /// Many of the bytes come from lines that a neighbouring cell has just brought near.
   static double work_of(const PassStage& stage) { return 0.65 * bytes_touched(stage); }
+
+  double row_factor(std::int64_t columns) const {
+    return list_.grid().rank() == 3 ? 1 + cells_to_start_a_row / static_cast<double>(columns) : 1;
+  }
 
   int threads_;
   double byte_moved_;
