@@ -17,7 +17,8 @@ double resident_bytes() {
 }
 
 TEST(Multigrid, HoldsAtMostFourFields) {
-  if (is_launched() || SUNDOG_CHECKED || SUNDOG_DETAIL_SANITIZED) GTEST_SKIP();
+  constexpr bool is_checked = SUNDOG_CHECKED;
+  if (is_launched() || is_checked || SUNDOG_DETAIL_SANITIZED) GTEST_SKIP();
   on_pes(1, [](Pe& pe) {
     const detail::CurrentInstance one_thread{OpenMP(1)};  // each has caches of its own
     const Grid<3> grid(pe, {128, 128, 512});

@@ -38,9 +38,10 @@ bool fills_walls_in_each_round(const FusedTile& tile, std::span<const TileOperat
 /// The first half of a pass's steps, rounded up, or the rest.
 Pass leg_of(Pass pass, int leg) {
   const int first_depth = pass.depth - pass.depth / 2;
+  const int steps_before = leg == 0 ? 0 : first_depth;
   pass.depth = leg == 0 ? first_depth : pass.depth / 2;
-  pass.step += leg * first_depth;
-  if (pass.rows.first != nullptr) pass.rows.first += pass.rows.row_bytes * leg * first_depth;
+  pass.step += steps_before;
+  if (pass.rows.first != nullptr) pass.rows.first += pass.rows.row_bytes * steps_before;
   return pass;
 }
 

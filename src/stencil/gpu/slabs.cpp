@@ -62,7 +62,8 @@ void cut(Slabs& slabs, std::int64_t count, const FusedTiling& tiling, int rank,
   slabs.tile = tile_for(tiling, extents, rank, gpu);
   std::int64_t tiles = 1;
   for (int a = 0; a < 3; ++a) tiles *= divide_up(extents[a], slabs.tile[a]);
-  slabs.waves = slabs.count * divide_up(tiles, gpu.multiprocessors * tiling.blocks_at_once);
+  const std::int64_t wave = std::int64_t{gpu.multiprocessors} * tiling.blocks_at_once;
+  slabs.waves = slabs.count * divide_up(tiles, wave);
 }
 
 }  // namespace
@@ -117,7 +118,7 @@ Slabs cut_into_slabs(const PassSchedule& leg, const FusedTiling& tiling, const G
       const std::int64_t march =
           slabs.tile[march_axis(rank)] + extent.end_front - extent.first_front;
       const std::int64_t planes = slabs.waves * (round_up(march, tiling.band) + tiling.band);
-      if (best.fits && !(slabs.fits && planes < least_planes)) continue;
+      if (best.fits && (!slabs.fits || planes >= least_planes)) continue;
       best = slabs;
       least_planes = planes;
     }
