@@ -1,6 +1,7 @@
 target_sources(sundog PRIVATE
-  along_axes.cpp axes.cpp conjugate_gradients.cpp equation.cpp host_lines.cpp host_operations.cpp
-  levels.cpp multigrid.cpp transfer.cpp tridiagonal.cpp v_cycles.cpp)
+  along_axes.cpp host_lines.cpp transfer.cpp tridiagonal.cpp
+  multigrid/axes.cpp multigrid/conjugate_gradients.cpp multigrid/equation.cpp
+  multigrid/host_operations.cpp multigrid/levels.cpp multigrid/multigrid.cpp multigrid/v_cycles.cpp)
 if(SUNDOG_HAS_CUDA)
   target_sources(sundog PRIVATE gpu.cu)
 else()

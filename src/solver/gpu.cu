@@ -1,6 +1,6 @@
 #include "solver/lines.hpp"
-#include "solver/typed_equation.hpp"
-#include "solver/typed_operations.hpp"
+#include "solver/multigrid/typed_equation.hpp"
+#include "solver/multigrid/typed_operations.hpp"
 
 namespace sundog::detail::inline solver {
 namespace {

@@ -1,5 +1,5 @@
-#include "solver/equation.hpp"
 #include "solver/lines.hpp"
+#include "solver/multigrid/equation.hpp"
 
 namespace sundog::detail::inline solver {
 

@@ -1,4 +1,4 @@
-#include "solver/levels.hpp"
+#include "solver/multigrid/levels.hpp"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
-#include "solver/typed_equation.hpp"
-#include "solver/typed_operations.hpp"
+#include "solver/multigrid/typed_equation.hpp"
+#include "solver/multigrid/typed_operations.hpp"
 
 namespace sundog::detail::inline solver {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "solver/method.hpp"
+#include "solver/multigrid/method.hpp"
 
 namespace sundog::detail::inline solver {
 

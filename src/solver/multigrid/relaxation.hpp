@@ -5,8 +5,8 @@
 
 #include <sundog/stencil/detail/make_stages.hpp>
 
-#include "solver/loops.hpp"
-#include "solver/operations.hpp"
+#include "solver/multigrid/loops.hpp"
+#include "solver/multigrid/operations.hpp"
 
 // The one update of multigrid: a smoothing step, a residual or a product, as its weights say.
 namespace sundog::detail::inline solver {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "solver/axes.hpp"
-#include "solver/operations.hpp"
+#include "solver/multigrid/axes.hpp"
+#include "solver/multigrid/operations.hpp"
 
 namespace sundog::detail::inline solver {
 

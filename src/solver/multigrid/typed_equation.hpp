@@ -3,8 +3,8 @@
 #include <concepts>
 
 #include "grid/boxes.hpp"
-#include "solver/equation.hpp"
-#include "solver/loops.hpp"
+#include "solver/multigrid/equation.hpp"
+#include "solver/multigrid/loops.hpp"
 
 // EquationOperations, where the user's fields have cells of T and the cycles have cells of C.
 namespace sundog::detail::inline solver {

@@ -1,4 +1,4 @@
-#include "solver/axes.hpp"
+#include "solver/multigrid/axes.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <numbers>
 #include <utility>
 
-#include "solver/operations.hpp"
+#include "solver/multigrid/operations.hpp"
 
 namespace sundog::detail::inline solver {
 namespace {

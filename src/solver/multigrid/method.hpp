@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "solver/equation.hpp"
+#include "solver/multigrid/equation.hpp"
 #include "solver/transfer.hpp"
 
 namespace sundog::detail::inline solver {

@@ -8,7 +8,7 @@
 #include "core/log.hpp"
 #include "grid/boxes.hpp"
 #include "grid/ghost_sources.hpp"
-#include "solver/method.hpp"
+#include "solver/multigrid/method.hpp"
 #include "stencil/overlap.hpp"
 
 namespace sundog::detail::inline solver {

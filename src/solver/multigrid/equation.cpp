@@ -1,4 +1,4 @@
-#include "solver/equation.hpp"
+#include "solver/multigrid/equation.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <utility>
 
-#include "solver/defect.hpp"
-#include "solver/levels.hpp"
+#include "solver/multigrid/defect.hpp"
+#include "solver/multigrid/levels.hpp"
 
 namespace sundog::detail::inline solver {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "solver/equation.hpp"
+#include "solver/multigrid/equation.hpp"
 #include "solver/transfer.hpp"
 
 namespace sundog::detail::inline solver {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "solver/loop_bodies.hpp"
-#include "solver/relaxation.hpp"
+#include "solver/multigrid/loop_bodies.hpp"
+#include "solver/multigrid/relaxation.hpp"
 
 namespace sundog::detail::inline solver {
 

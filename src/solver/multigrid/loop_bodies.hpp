@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "solver/loops.hpp"
-#include "solver/operations.hpp"
+#include "solver/multigrid/loops.hpp"
+#include "solver/multigrid/operations.hpp"
 
 // The bodies of the loops of Operations.
 namespace sundog::detail::inline solver {

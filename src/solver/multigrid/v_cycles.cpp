@@ -1,7 +1,7 @@
 #include <utility>
 
-#include "solver/defect.hpp"
-#include "solver/levels.hpp"
+#include "solver/multigrid/defect.hpp"
+#include "solver/multigrid/levels.hpp"
 
 namespace sundog::detail::inline solver {
 namespace {
