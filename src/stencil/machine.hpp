@@ -18,10 +18,8 @@ struct CacheSizes {
   /// Whether a band of 3D planes that fits the second cache would be mostly margin. A core's share
   /// of the third cache then serves better.
   bool cramps_planes() const { return level2 <= 512 << 10; }
-  /// The bytes of that cache that each of so many busy cores may fill. Other programs want some.
-  std::int64_t level3_share(int cores = cores_of_a_complex) const {
-    return near_level3 / std::clamp(cores, 2, cores_of_a_complex) * 3 / 4;
-  }
+  /// The bytes of that cache that a core's rings may fill. Other programs want some.
+  std::int64_t level3_share() const { return near_level3 / cores_of_a_complex * 3 / 4; }
 };
 
 CacheSizes cache_sizes();

@@ -32,7 +32,11 @@ class HostCosts final : public PassCosts {
     const int cores = cores_at_work(team, threads_);
     byte_moved_ = byte_through_memory * std::max(1.0, 1.0 * cores / cores_that_fill_memory);
     const CacheSizes caches = cache_sizes();
-    if (bytes / threads_ > std::max(caches.level2 * 3 / 4, caches.level3_share(cores))) return;
+    // Fields that the whole third cache might hold count as cached: fusing them could halve the
+    // speed.
+    const std::int64_t level3 =
+        caches.near_level3 / std::min(cores, CacheSizes::cores_of_a_complex);
+    if (bytes / threads_ > std::max(caches.level2 * 3 / 4, level3)) return;
     // Saving an exchange with another node is worth as much as saving traffic.
     if (all_mapped(team, working_kind(list.kind()))) byte_moved_ = 0;
   }
