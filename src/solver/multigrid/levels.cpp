@@ -27,10 +27,10 @@ Boundary boundary_of(const LevelWall& wall, double spacing) {
 }  // namespace
 
 Hierarchy::Hierarchy(const FieldCore& u, const Equation& a, const Call& call)
-    : operations_(operations_for(a.cycles)), equation_(a), varies_(a.varies()) {
+    : operations_(operations_for(a.cycles)), equation_(a) {
   Level& first = levels_.emplace_back(Level{a.axes, a.grid});
   set_operator(first);
-  if (varies_) {
+  if (varies()) {
     first.a.resistivity = a.resistivity;
     first.f = new_field("Multigrid's f", first, first.grid, 0);
     plan_cycle(first);
@@ -45,7 +45,7 @@ Hierarchy::Hierarchy(const FieldCore& u, const Equation& a, const Call& call)
   }
   for (;;) {
     const LevelAxes& last = levels_.back().axes;
-    const std::int64_t cells = last.coarser(varies_).extents().product();
+    const std::int64_t cells = last.coarser(varies()).extents().product();
     // The single cell of a singular problem has nothing to solve for.
     if (cells == last.extents().product() || (cells == 1 && last.is_singular())) break;
     add_coarser_level(call);
@@ -82,17 +82,20 @@ void Hierarchy::set_operator(Level& level) const {
 
 /// The finest level has its faces only for as long as the result lives.
 Owner Hierarchy::faces_with_ghosts(const Level& level, int axis, const Call& call) const {
-  const int rank = grid_of(level.grid).rank();
-  Owner faces =
-      level.a.faces.empty() ? new_faces(level.grid, axis) : level.a.faces[axis - 3 + rank];
-  if (level.a.faces.empty()) operations_.set_faces(field_of(faces), level.a, axis);
+  Owner faces;
+  if (level.a.faces.empty()) {
+    faces = new_faces(level.grid, axis);
+    operations_.set_faces(field_of(faces), level.a, axis);
+  } else {
+    faces = level.a.faces[axis - 3 + grid_of(level.grid).rank()];
+  }
   fill_all_ghosts(field_of(faces), call);
   return faces;
 }
 
 std::vector<double> Hierarchy::gains(const Level& level, double damping) const {
-  std::vector<double> weights = level.axes.smoothing_weights(damping, varies_);
-  for (double& weight : weights) weight *= varies_ ? 1 : equation_.unit;
+  std::vector<double> weights = level.axes.smoothing_weights(damping, varies());
+  for (double& weight : weights) weight *= varies() ? 1 : equation_.unit;
   return weights;
 }
 
@@ -103,7 +106,7 @@ std::vector<SharedStage> Hierarchy::smoothing(const Level& level, const Owner& u
     const bool ends_in_u = (gains.size() - step) % 2 == 1;
     stages.push_back(
         operations_.relaxation(ends_in_u ? u : level.r, ends_in_u ? level.r : u, f, level.a,
-                               {.gain = gains[step], .mean = mean, .jacobi = varies_}, where_));
+                               {.gain = gains[step], .mean = mean, .jacobi = varies()}, where_));
   }
   return stages;
 }
@@ -123,7 +126,7 @@ void Hierarchy::plan_cycle(Level& level) const {
   level.u = new_field("Multigrid's u", level, level.grid, halo);
   level.r = new_field("Multigrid's r", level, level.grid, halo);
   // Of each half of the smoothing. Conjugate gradients make up for less.
-  const double damping = varies_ ? 0.5 : 0.17;
+  const double damping = varies() ? 0.5 : 0.17;
   const std::vector<double> gains = this->gains(level, damping);
   level.first_gain = gains.front();
   level.before = smoothing(level, level.u, level.f, std::span(gains).subspan(1));
@@ -144,7 +147,7 @@ void Hierarchy::add_coarser_level(const Call& call) {
   const Level& fine = levels_.back();
   const GridCore& fine_grid = grid_of(fine.grid);
   const Owner aligned(new GridCore(fine_grid, fine.axes.factors()));
-  Level level{fine.axes.coarser(varies_), aligned};
+  Level level{fine.axes.coarser(varies()), aligned};
   const Index<3> extents = level.axes.extents();
   const int active = pes_with_cells(grid_of(aligned));
   const auto pes =
@@ -162,9 +165,9 @@ void Hierarchy::add_coarser_level(const Call& call) {
       const LevelAxis& along = axes.axes[axis];
       return CellRow{static_cast<int>(along.extent), along.periodic, along.last_width};
     };
-    level.cover[axis] = {row_of(fine.axes), row_of(level.axes), varies_};
+    level.cover[axis] = {row_of(fine.axes), row_of(level.axes), varies()};
   }
-  for (int axis = 3 - fine_grid.rank(); axis < 3 && varies_; ++axis) {
+  for (int axis = 3 - fine_grid.rank(); axis < 3 && varies(); ++axis) {
     const Owner finer = faces_with_ghosts(fine, axis, call);
     const Owner faces = new_faces(aligned, axis);
     operations_.coarsen_faces(field_of(faces), field_of(finer), axis, level.cover);
@@ -174,8 +177,8 @@ void Hierarchy::add_coarser_level(const Call& call) {
   level.f = new_field("Multigrid's f", level, level.grid, 0);
   plan_cycle(level);
 
-  if (!varies_) level.after.push_back(sharpening(level, fine.axes.factors()));
-  const Owner& correction = varies_ ? level.u : level.r;
+  if (!varies()) level.after.push_back(sharpening(level, fine.axes.factors()));
+  const Owner& correction = varies() ? level.u : level.r;
 
   level.aligned_u = moves ? new_field("Multigrid's u", level, aligned, 2) : correction;
   level.aligned_f = moves ? new_field("Multigrid's f", level, aligned, 0) : level.f;
@@ -195,7 +198,7 @@ void Hierarchy::correct(std::size_t level, const FieldCore& u) const {
   if (coarse.gather) coarse.gather->start_and_finish();
   cycle(level + 1);
   coarse.spread->start_and_finish();
-  operations_.correct(u, field_of(coarse.aligned_u), coarse.cover, varies_);
+  operations_.correct(u, field_of(coarse.aligned_u), coarse.cover, varies());
 }
 
 void Hierarchy::cycle(std::size_t level) const {

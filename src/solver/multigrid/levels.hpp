@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "solver/multigrid/equation.hpp"
@@ -62,6 +61,7 @@ class Hierarchy {
   void cycle(std::size_t level) const;
 
  private:
+  bool varies() const { return equation_.varies(); }
   Owner new_field(std::string_view label, const Level& level, const Owner& grid, int halo) const;
   Owner new_faces(const Owner& grid, int axis) const;
   void set_operator(Level& level) const;
@@ -72,7 +72,6 @@ class Hierarchy {
 
   const Operations& operations_;
   const Equation& equation_;
-  bool varies_;
   SourceLine where_ = nowhere;
   std::vector<Level> levels_;
 };

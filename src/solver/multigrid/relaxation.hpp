@@ -8,7 +8,7 @@
 #include "solver/multigrid/loops.hpp"
 #include "solver/multigrid/operations.hpp"
 
-// The one update of multigrid: a smoothing step, a residual or a product, as its weights say.
+// The updates of multigrid. Each is a smoothing step, a residual or a product, as its weights say.
 namespace sundog::detail::inline solver {
 
 /// `Faces` has a Window for each axis if there are fields of conductances, and is else empty.
