@@ -77,6 +77,12 @@ std::vector<Box<3>> tiles(const Box<3>& box, const Index<3>& extents) {
   return result;
 }
 
+std::int64_t tile_count(const Index<3>& whole, const Index<3>& extents) {
+  std::int64_t count = 1;
+  for (int axis = 0; axis < 3; ++axis) count *= divide_up(whole[axis], extents[axis]);
+  return count;
+}
+
 Index<3> leading_piece(const Box<3>& box, std::int64_t cells) {
   Index<3> extents;
   for (int axis = 2; axis >= 0; --axis) {

@@ -26,6 +26,9 @@ std::vector<Box<3>> ghost_boxes(const Box<3>& owned, const PerSide<int, 3>& widt
 /// Cuts `box` into tiles of at most these extents, from its low corner, in row-major order.
 std::vector<Box<3>> tiles(const Box<3>& box, const Index<3>& extents);
 
+/// How many tiles that gives for a box of the extents `whole`.
+std::int64_t tile_count(const Index<3>& whole, const Index<3>& extents);
+
 /// The extents of the largest row-major piece of `box` that has at most `cells` cells.
 Index<3> leading_piece(const Box<3>& box, std::int64_t cells);
 

@@ -62,7 +62,7 @@ class FusedGpuEngine final : public PassEngine {
     tiling_ = tiling_of(schedule_);
     kernel_.emplace(schedule_.program().stages[schedule_.tasks().front().stage].fused.kernel);
     describe_stages();
-    if (!schedule_.program().goes_by_slabs) return;
+    if (!goes_by_slabs()) return;
     slabs_ = cut_into_slabs(schedule_, tiling_, gpu_sizes());
     tiling_.tile = slabs_.tile;
     for (int v = 0; v < std::ssize(schedule_.program().variables); ++v) {
@@ -90,7 +90,7 @@ class FusedGpuEngine final : public PassEngine {
     }
     const Programs& programs = programs_for(pass);
     launch_.cancelled = pass.cancelled;
-    if (!schedule_.program().goes_by_slabs) return launch(programs, 0, pass);
+    if (!goes_by_slabs()) return launch(programs, 0, pass);
     for (std::int64_t slab = 0; slab < slabs_.count; ++slab) {
       launch(programs, 2 * slab, leg_of(pass, 0));
       pass.depth > 1 ? launch(programs, 2 * slab + 1, leg_of(pass, 1)) : copy_back(pass, slab);
@@ -103,11 +103,11 @@ class FusedGpuEngine final : public PassEngine {
     const std::string text = concat("GPU tiles of ", to_string(tiling_.tile, schedule_.rank()),
                                     " in rings in shared memory, ", tiling_.band,
                                     tiling_.band == 1 ? " plane" : " planes", " at a time");
+    if (!goes_by_slabs()) return text;
     std::int64_t bytes = 0;
     for (const auto& [variable, ring] : rings_) bytes += ring.bytes();
-    return rings_.empty() ? text
-                          : concat(text, ", in place by ", slabs_.count, " slabs through ",
-                                   divide_up(bytes, 1 << 20), " MiB");
+    return concat(text, ", in place by ", slabs_.count, " slabs through ",
+                  divide_up(bytes, 1 << 20), " MiB");
   }
 
  private:
@@ -116,6 +116,9 @@ class FusedGpuEngine final : public PassEngine {
     Allocation tiles;
     Allocation operations;
   };
+
+  /// Not on a PE without cells, whatever the program says.
+  bool goes_by_slabs() const { return kernel_ && schedule_.program().goes_by_slabs; }
 
   void launch(const Programs& programs, std::int64_t number, const Pass& pass) {
     const std::int64_t first = programs.starts[number];
@@ -228,7 +231,7 @@ class FusedGpuEngine final : public PassEngine {
     for (const Box<3>& box : tiles(stored, tiling_.tile)) {
       const FusedTile tile = write_tile_program(job, box, operations);
       // A slab is cut to fill whole waves, and has no place for more tiles.
-      if (!rings_.empty() || !fills_walls_in_each_round(tile, operations)) {
+      if (goes_by_slabs() || !fills_walls_in_each_round(tile, operations)) {
         others.push_back(tile);
         continue;
       }
@@ -249,7 +252,7 @@ class FusedGpuEngine final : public PassEngine {
     std::vector<std::int64_t> starts{0};
     std::vector<FusedTile> all;
     std::vector<TileOperation> operations;
-    if (!schedule_.program().goes_by_slabs) {
+    if (!goes_by_slabs()) {
       write_launch(pass, schedule_.block(), own_arrays(fields), all, operations);
       starts.push_back(std::ssize(all));
     }

@@ -174,6 +174,11 @@ Index<3> tile_for(const FusedTiling& tiling, const Index<3>& extents, int rank,
   return tile;
 }
 
+std::int64_t planes_marched(const PassSchedule& schedule, const Index<3>& tile) {
+  const PassSchedule::Extent& extent = schedule.extent(schedule.depth());
+  return tile[march_axis(schedule.rank())] + extent.end_front - extent.first_front;
+}
+
 std::optional<FusedTiling> choose_fused_tiling(const PassSchedule& schedule, const GpuSizes& gpu) {
   if (!fits_a_kernel(schedule)) return std::nullopt;
   const Tilings tilings(schedule, gpu);

@@ -45,6 +45,9 @@ int table_entries_of(const PassSchedule& schedule, const PassSchedule::Task& tas
 Index<3> tile_for(const FusedTiling& tiling, const Index<3>& extents, int rank,
                   const GpuSizes& gpu);
 
+/// The planes that the march of such a tile goes through, with those that warm it up.
+std::int64_t planes_marched(const PassSchedule& schedule, const Index<3>& tile);
+
 /// Nothing if no kernel has all the stages, or if its arguments or shared memory have no room.
 std::optional<FusedTiling> choose_fused_tiling(const PassSchedule& schedule, const GpuSizes& gpu);
 

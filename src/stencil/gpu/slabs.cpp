@@ -6,6 +6,7 @@
 #include <sundog/exec/spaces.hpp>
 
 #include "core/settings.hpp"
+#include "grid/boxes.hpp"
 #include "view/gpu.hpp"
 
 namespace sundog::detail::inline stencil {
@@ -60,10 +61,8 @@ void cut(Slabs& slabs, std::int64_t count, const FusedTiling& tiling, int rank,
   Index<3> extents = slabs.outer.extents();
   extents[axis] = slabs.thickness;
   slabs.tile = tile_for(tiling, extents, rank, gpu);
-  std::int64_t tiles = 1;
-  for (int a = 0; a < 3; ++a) tiles *= divide_up(extents[a], slabs.tile[a]);
   const std::int64_t wave = std::int64_t{gpu.multiprocessors} * tiling.blocks_at_once;
-  slabs.waves = slabs.count * divide_up(tiles, wave);
+  slabs.waves = slabs.count * divide_up(tile_count(extents, slabs.tile), wave);
 }
 
 }  // namespace
@@ -100,7 +99,6 @@ std::int64_t Slabs::ring_layers() const {
 
 Slabs cut_into_slabs(const PassSchedule& leg, const FusedTiling& tiling, const GpuSizes& gpu) {
   const int rank = leg.rank();
-  const PassSchedule::Extent& extent = leg.extent(leg.depth());
   const std::int64_t most_cells =
       room_for_fusing(leg) / std::max<std::int64_t>(1, leg.stored_bytes());
   Slabs best;
@@ -115,8 +113,7 @@ Slabs cut_into_slabs(const PassSchedule& leg, const FusedTiling& tiling, const G
          count += std::max<std::int64_t>(1, count / slabs.thickness)) {
       cut(slabs, count, tiling, rank, gpu);
       slabs.fits = ring_box(slabs).size() <= most_cells;
-      const std::int64_t march =
-          slabs.tile[march_axis(rank)] + extent.end_front - extent.first_front;
+      const std::int64_t march = planes_marched(leg, slabs.tile);
       const std::int64_t planes = slabs.waves * (round_up(march, tiling.band) + tiling.band);
       if (best.fits && (!slabs.fits || planes >= least_planes)) continue;
       best = slabs;

@@ -6,6 +6,7 @@
 
 #include <sundog/exec/spaces.hpp>
 
+#include "grid/boxes.hpp"
 #include "stencil/gpu/slabs.hpp"
 #include "stencil/list/pass_costs.hpp"
 #include "view/gpu.hpp"
@@ -83,9 +84,7 @@ class GpuCosts final : public PassCosts {
     if (!tiling) return impossible;
     if (schedule.program().goes_by_slabs) return by_slabs(schedule, *tiling);
     if (!affords_spares(schedule)) return last_resort;
-    std::int64_t tiles = 1;
-    for (int axis = 0; axis < 3; ++axis)
-      tiles *= divide_up(schedule.block().extent(axis), tiling->tile[axis]);
+    const std::int64_t tiles = tile_count(schedule.block().extents(), tiling->tile);
     const std::int64_t planes = planes_marched(schedule, tiling->tile);
     const double time =
         std::max(when_busy(schedule, *tiling, tiles * planes),
@@ -100,11 +99,6 @@ class GpuCosts final : public PassCosts {
  private:
   double launches(std::int64_t count) const {
     return static_cast<double>(count) * launch_time / static_cast<double>(cells_);
-  }
-
-  static std::int64_t planes_marched(const PassSchedule& schedule, const Index<3>& tile) {
-    const PassSchedule::Extent& extent = schedule.extent(schedule.depth());
-    return tile[march_axis(schedule.rank())] + extent.end_front - extent.first_front;
   }
 
   /// A wave takes as long when it isn't full.
