@@ -64,6 +64,19 @@ def test_piped_output_is_flushed(run, launcher, how, status, text):
     assert all(f"PE {rank} has started" in result.stdout for rank in range(3))
 
 
+@pytest.mark.skipif(not MPIRUN, reason="built without MPI")
+@pytest.mark.parametrize(
+    ("how", "per_node", "most_lines"),
+    [("lose_a_pe", "", 1), ("lose_a_pe", "2", 2), ("lose_a_pe", "1", 2), ("in_a_thread", "", 3)],
+)
+def test_no_process_exits_before_the_error_is_printed(run, monkeypatch, how, per_node, most_lines):
+    """These can't finalise MPI, so the first to exit has the launcher end the rest."""
+    monkeypatch.setenv("SUNDOG_PES_PER_NODE", per_node)
+    result = run([MPIRUN, "-n", "4"], "uncaught", how)
+    assert result.returncode != 0
+    assert 1 <= result.stderr.count("sundog: PE 3: bad luck") <= most_lines, result.stderr
+
+
 def test_other_exceptions_still_abort(run):
     result = run([], "uncaught", "foreign")
     assert result.returncode == -signal.SIGABRT

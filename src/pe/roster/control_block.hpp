@@ -65,6 +65,9 @@ struct PeControlBlock {
   MeetingSlots world;
 };
 
+/// How far the processes of a node are with printing the run's failure.
+enum class ReportStatus : std::int32_t { unclaimed, claimed, printed };
+
 /// The run's first failure, followed by a PeControlBlock for each PE of the node.
 class NodeControlBlock {
  public:
@@ -81,9 +84,12 @@ class NodeControlBlock {
   void post(const Failure& failure) const { header_->post(failure); }
   /// The first failure, or null.
   const Failure* failure() const { return header_->get(); }
+  std::atomic<ReportStatus>& report_status() const { return header_->report_status; }
 
  private:
-  struct alignas(line_pair) Header : FirstFailure {};
+  struct alignas(line_pair) Header : FirstFailure {
+    std::atomic<ReportStatus> report_status;
+  };
 
   Header* header_;
   std::shared_ptr<void> owner_;

@@ -195,7 +195,9 @@ void run(MPI_Comm communicator, const std::function<void(Pe&)>& body) {
   run_history().last_failed = static_cast<bool>(first);
   leave_report_to_peer({});
   if (!first) return;
+  if (!closed) share_report_on_node(first.text, started.config.roster.control);
   if (error && first.rank == pe->roster.rank()) std::rethrow_exception(error);
+  if (!closed) first.raise();
   raise_shared(first, pe->roster.rank());
 }
 

@@ -15,7 +15,7 @@ struct ProcessStart {
   std::vector<int> cpus;  ///< where to bind this PE; empty to leave it
 };
 
-/// Throws a failure that all processes of a run throw. `rank` is this one's.
+/// Throws a failure that all processes of a run throw, none being lost. `rank` is this one's.
 [[noreturn]] void raise_shared(const Failure& failure, int rank);
 
 /// Collective. This process's settings. If any process has a bad one, all throw the same

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "pe/roster/control_block.hpp"
+
 namespace sundog::detail::inline pe {
 
 /// While it lives, an sd::Error that nothing catches is passed to report_error, and the program
@@ -14,7 +16,12 @@ class UncaughtErrorHandler {
   ~UncaughtErrorHandler();
 };
 
-/// Tells report_error that another process of the job prints the error with this message.
+/// Tells report_error that another process of the job prints the error with this message. This one
+/// must then finalise MPI, which holds it: if it exited first, the launcher could end the other.
 void leave_report_to_peer(std::string message);
+
+/// For processes that can't finalise: the first of a node to report that error prints it, and the
+/// others wait until it has.
+void share_report_on_node(std::string message, const NodeControlBlock& node);
 
 }  // namespace sundog::detail::inline pe
