@@ -100,9 +100,9 @@ class FusedGpuEngine final : public PassEngine {
   std::vector<double> take_rough_changes() override { fail("a fused pass measures no changes"); }
 
   std::string describe() const override {
-    const std::string text = concat("GPU tiles of ", to_string(tiling_.tile, schedule_.rank()),
-                                    " in rings in shared memory, ", tiling_.band,
-                                    tiling_.band == 1 ? " plane" : " planes", " at a time");
+    std::string text = concat("GPU tiles of ", to_string(tiling_.tile, schedule_.rank()),
+                              " in rings in shared memory, ", tiling_.band,
+                              tiling_.band == 1 ? " plane" : " planes", " at a time");
     if (!goes_by_slabs()) return text;
     std::int64_t bytes = 0;
     for (const auto& [variable, ring] : rings_) bytes += ring.bytes();
