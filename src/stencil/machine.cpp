@@ -13,13 +13,12 @@ namespace sundog::detail::inline stencil {
 
 namespace {
 
-std::int64_t near_level3_bytes() {
+bool has_core_complexes() {
 #ifdef __x86_64__
-  // Some versions of glibc add up the caches of all complexes.
-  if (__builtin_cpu_is("amd"))
-    return std::clamp<std::int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), 0, 32 << 20);
+  return __builtin_cpu_is("amd") != 0;
+#else
+  return false;
 #endif
-  return 0;
 }
 
 }  // namespace
@@ -29,8 +28,13 @@ CacheSizes cache_sizes() {
     const std::int64_t bytes = sysconf(name);
     return bytes > 0 ? bytes : usual;
   };
-  static const CacheSizes sizes{size(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
-                                size(_SC_LEVEL2_CACHE_SIZE, 1 << 20), near_level3_bytes()};
+  static const std::int64_t level3 = size(_SC_LEVEL3_CACHE_SIZE, 0);
+  static const CacheSizes sizes{
+      .level1 = size(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
+      .level2 = size(_SC_LEVEL2_CACHE_SIZE, 1 << 20),
+      // Some versions of glibc add up the caches of all complexes.
+      .near_level3 = has_core_complexes() ? std::min<std::int64_t>(level3, 32 << 20) : 0,
+      .far_level3 = has_core_complexes() ? 0 : level3};
   return sizes;
 }
 

@@ -12,6 +12,8 @@ struct CacheSizes {
   /// The third, if only `cores_of_a_complex` share it, and it is almost as fast as the second. On
   /// other processors a core reads it little faster than memory, and this is 0.
   std::int64_t near_level3;
+  /// The third of those other processors, whose bandwidth still grows with the cores; else 0.
+  std::int64_t far_level3;
 
   static constexpr int cores_of_a_complex = 8;
 

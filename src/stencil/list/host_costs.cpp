@@ -30,8 +30,9 @@ class HostCosts final : public PassCosts {
       bytes += variable.field->owned().size() * variable.field->cell_bytes();
     const Team& team = list.grid().team();
     const int cores = cores_at_work(team, threads_);
-    byte_moved_ = byte_through_memory * std::max(1.0, 1.0 * cores / cores_that_fill_memory);
     const CacheSizes caches = cache_sizes();
+    if (bytes / threads_ * cores > caches.far_level3)
+      byte_moved_ *= std::max(1.0, 1.0 * cores / cores_that_fill_memory);
     // Fields that the whole third cache might hold count as cached: fusing them could halve the
     // speed.
     const std::int64_t level3 =
@@ -121,7 +122,7 @@ class HostCosts final : public PassCosts {
   }
 
   int threads_;
-  double byte_moved_;
+  double byte_moved_ = byte_through_memory;
 };
 
 }  // namespace
