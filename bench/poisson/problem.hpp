@@ -12,6 +12,13 @@ namespace sundog::bench::poisson {
 
 inline constexpr double tolerance = 1e-10;
 
+inline std::vector<double> sines(std::int64_t edge) {
+  std::vector<double> values(edge);
+  for (std::int64_t i = 0; i < edge; ++i)
+    values[i] = std::sin(9.0 * static_cast<double>(i) / static_cast<double>(edge));
+  return values;
+}
+
 /// -div(k grad u) = f on a cube of unit cells, with u = 0 on its walls.
 struct Problem {
   double f(const Index<3>& at) const { return noise(at, 1) - 0.5; }
@@ -19,10 +26,7 @@ struct Problem {
   /// A smooth factor of ten, and a random one of two.
   double k(const Index<3>& at) const {
     if (!varies) return 1;
-    const auto wave = [&](int axis) {
-      return std::sin(9.0 * static_cast<double>(at[axis]) / static_cast<double>(edge));
-    };
-    return (5.5 + 4.5 * wave(0) * wave(1) * wave(2)) * (1 + noise(at, 2));
+    return (5.5 + 4.5 * wave[at[0]] * wave[at[1]] * wave[at[2]]) * (1 + noise(at, 2));
   }
 
   /// Of a cell's face on one side of an axis. At a wall it leads to a value of 0.
@@ -43,6 +47,7 @@ struct Problem {
 
   std::int64_t edge;
   bool varies;
+  std::vector<double> wave = sines(edge);  ///< a residual needs 36 of them for each cell
 };
 
 /// Calls `visit(index)` in row-major order.
