@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(sundog VERSION 0.1.0 LANGUAGES C CXX
+project(sundog VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Structured grids on CPU cores, nodes and GPUs")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
