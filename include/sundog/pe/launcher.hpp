@@ -22,7 +22,7 @@ std::optional<Launcher> launcher();
 
 /// Flushes standard output, prints "sundog: <message>" on standard error, and returns the status to
 /// exit with: 2 for an InputError, else 1. An error that sd::run threw in all processes of a job is
-/// printed by one of them. An sd::Error that nothing catches ends the program this way by itself.
+/// printed by at least one, and mostly by no more. An uncaught sd::Error ends the program this way.
 int report_error(const std::exception& error);
 
 }  // namespace sundog
